@@ -27,8 +27,6 @@ def ties_in_any_order(distance_of):
         assert len(set(indices)) == len(indices), f"An index comes more than once in {indices}."
         found = [distance_of[index] for index in indices]
         best = [distance_of[index] for index in want]
-        assert found == best, (
-            f"The indices {indices} are at distances {found}, but the nearest are at {best}."
-        )
+        assert found == best, f"The indices {indices} are at distances {found}, but the nearest are at {best}."
 
     return compare

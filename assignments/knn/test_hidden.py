@@ -77,9 +77,7 @@ def test_top_k_repeated_rows(expect, rng):
     expect.using(ties_in_any_order(dict(enumerate(distances.tolist())))).top_k(X[copies], query, 11)
 
 
-@question(
-    "top_k", hint="np.argpartition does not sort what it selects, though on small inputs it may seem to."
-)
+@question("top_k", hint="np.argpartition does not sort what it selects, though on small inputs it may seem to.")
 def test_top_k_large_k(expect, rng):
     """Keeps hundreds of neighbours in order."""
     expect.top_k(*points_around(rng, 1100, 4), 300)
@@ -114,9 +112,7 @@ def test_stream_sorted(expect, rng):
         best.nearest()
 
 
-@question(
-    "NearestK", hint="nearest() must work at any time and change nothing. Objects must not share a list."
-)
+@question("NearestK", hint="nearest() must work at any time and change nothing. Objects must not share a list.")
 def test_stream_interleaved(expect, rng):
     """Two objects each answer before, between and after their pushes."""
     pair = [(expect.NearestK(k), *stream(rng, 40)) for k in (7, 12)]
@@ -148,9 +144,7 @@ def test_predict_two_classes(expect, rng, n, d, K):
     expect.knn_predict(*voting_problem(rng, [0, 1], n, d, K), K)
 
 
-@question(
-    "knn_predict", points=2, hint="Labels are any integers, and the winner need not have half of the votes."
-)
+@question("knn_predict", points=2, hint="Labels are any integers, and the winner need not have half of the votes.")
 @pytest.mark.parametrize("labels", [(0, 1, 2, 3), (-7, -1, 5, 300)], ids=["consecutive", "scattered"])
 def test_predict_many_classes(expect, rng, labels):
     """Takes the most common of several labels."""
@@ -188,9 +182,7 @@ def test_regress_mean(expect, rng, n, d, K):
     expect.knn_regress(clear_rows(cloud(rng, 20, d), X_train, K), X_train, rng.normal(0, 10, size=n), K)
 
 
-@question(
-    "knn_regress", hint="The mean of integers need not be an integer, and a repeated target counts each time."
-)
+@question("knn_regress", hint="The mean of integers need not be an integer, and a repeated target counts each time.")
 def test_regress_repeated_integers(expect, rng):
     """Averages integer targets that repeat."""
     X_train = cloud(rng, 48, 2)

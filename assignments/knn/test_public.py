@@ -30,9 +30,7 @@ def test_top_k_equal_distances(expect):
     expect.using(ranking).top_k(column(9, 2, 1, -2, 5), np.array([0.0]), 3)
 
 
-@question(
-    "top_k", hint="np.argpartition does not sort what it selects, though on small inputs it may seem to."
-)
+@question("top_k", hint="np.argpartition does not sort what it selects, though on small inputs it may seem to.")
 def test_top_k_long_ranking(expect, rng):
     """Keeps 300 of 1,000 rows in order."""
     expect.top_k(*points_around(rng, 1000, 3), 300)
@@ -63,9 +61,7 @@ def test_predict_worked_example(expect):
     expect.knn_predict(query, POINTS, LABELS, 7)
 
 
-@question(
-    "knn_predict", hint="Labels are any integers: they may be negative, and there may be more than two."
-)
+@question("knn_predict", hint="Labels are any integers: they may be negative, and there may be more than two.")
 def test_predict_any_labels(expect):
     """Takes a vote among labels -1, 4 and 9."""
     X_train = column(0, 1, 2, 10, 11, 12, 20, 21, 22)
@@ -90,9 +86,7 @@ def test_regress_by_hand(expect):
 @question("knn_regress", hint="The mean of integers need not be an integer.")
 def test_regress_integer_targets(expect):
     """Averages integer targets in the plane."""
-    expect.knn_regress(
-        np.array([[0.1, 1.2], [1.9, 2.4], [1, -2]]), POINTS, np.array([3, 8, 1, 0, 5, 7, 2, 9]), 2
-    )
+    expect.knn_regress(np.array([[0.1, 1.2], [1.9, 2.4], [1, -2]]), POINTS, np.array([3, 8, 1, 0, 5, 7, 2, 9]), 2)
 
 
 @question("min_max_scale")

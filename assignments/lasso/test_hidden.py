@@ -105,9 +105,7 @@ def test_objective(expect, rng, n, d):
     expect.lasso_objective(mixed_signs(rng, d, 0.2, 3), rng.uniform(2, 9), *regression(rng, n, d))
 
 
-@question(
-    "lasso_objective", hint="Check each term alone: with lamb = 0, with beta = 0, and with a perfect fit."
-)
+@question("lasso_objective", hint="Check each term alone: with lamb = 0, with beta = 0, and with a perfect fit.")
 def test_objective_terms(expect, rng):
     """Gets each of the two terms right without the other."""
     (X, t), beta = regression(rng, 12, 5), mixed_signs(rng, 5, 0.2, 3)
@@ -179,9 +177,7 @@ def test_ista_patients(expect, rng, data):
 # irrelevant_features
 
 
-@question(
-    "irrelevant_features", points=4, hint="Relevant weights have either sign, and magnitudes from 1 to 4."
-)
+@question("irrelevant_features", points=4, hint="Relevant weights have either sign, and magnitudes from 1 to 4.")
 @pytest.mark.parametrize(("n", "d", "count"), [(26, 7, 2), (32, 8, 4), (40, 9, 3), (36, 9, 7)])
 def test_irrelevant(expect, rng, n, d, count):
     """Finds the unused features, whether they are few or many."""

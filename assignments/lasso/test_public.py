@@ -45,9 +45,7 @@ def test_objective_worked_example(expect):
 @question("lasso_objective", hint="Use X and t as they are given: no centring and no intercept.")
 def test_objective_wide(expect):
     """Scores a model with more features than rows."""
-    expect.lasso_objective(
-        np.array([1.0, -2, 0.5]), 0.5, np.array([[1.0, 2, 4], [0, -1, 2]]), np.array([2.0, 1])
-    )
+    expect.lasso_objective(np.array([1.0, -2, 0.5]), 0.5, np.array([[1.0, 2, 4], [0, -1, 2]]), np.array([2.0, 1]))
 
 
 @question("max_step")

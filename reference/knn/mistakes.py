@@ -44,9 +44,7 @@ def backwards(X, query, k):
     return solution.top_k(X, query, k)[::-1]
 
 
-@mistake(
-    of="top_k", hint="This ranking fits the Manhattan distance. Compare yours with the Euclidean formula."
-)
+@mistake(of="top_k", hint="This ranking fits the Manhattan distance. Compare yours with the Euclidean formula.")
 def manhattan(X, query, k):
     return np.argsort(np.abs(X - query).sum(axis=1))[:k]
 
@@ -75,17 +73,13 @@ class HeapOrder(solution.NearestK):
         return [index for _, index in reversed(self._heap)]
 
 
-@mistake(
-    of="NearestK", hint="Candidates vanish once nearest() has been called. Looking must not change the heap."
-)
+@mistake(of="NearestK", hint="Candidates vanish once nearest() has been called. Looking must not change the heap.")
 class DrainsHeap(solution.NearestK):
     def nearest(self):
         return [heapq.heappop(self._heap)[1] for _ in range(len(self._heap))][::-1]
 
 
-@mistake(
-    of="NearestK", hint="The latest candidate always gets in. Should it, if it is farther than all you hold?"
-)
+@mistake(of="NearestK", hint="The latest candidate always gets in. Should it, if it is farther than all you hold?")
 class AlwaysReplaces(solution.NearestK):
     def push(self, distance, index):
         if len(self._heap) == self.k:
@@ -137,9 +131,7 @@ def summed_targets(X_new, X_train, y_train, K=1):
     return _neighbours(X_new, X_train, y_train, K).sum(axis=1)
 
 
-@mistake(
-    of="knn_regress", hint="The fractions are lost. Check the dtype of the array that holds your results."
-)
+@mistake(of="knn_regress", hint="The fractions are lost. Check the dtype of the array that holds your results.")
 def integer_result(X_new, X_train, y_train, K=1):
     return solution.knn_regress(X_new, X_train, y_train, K).astype(y_train.dtype)
 
@@ -157,16 +149,12 @@ def clips(X_train, X_new):
     return solution.min_max_scale(X_train, X_new).clip(0, 1)
 
 
-@mistake(
-    of="min_max_scale", hint="One minimum and range serve the whole table here. Each column needs its own."
-)
+@mistake(of="min_max_scale", hint="One minimum and range serve the whole table here. Each column needs its own.")
 def one_scale_for_all(X_train, X_new):
     return (X_new - X_train.min()) / np.ptp(X_train)
 
 
-@mistake(
-    of="min_max_scale", hint="A constant training column must give 0 even where X_new holds other values."
-)
+@mistake(of="min_max_scale", hint="A constant training column must give 0 even where X_new holds other values.")
 def only_shifts_constant_column(X_train, X_new):
     span = np.ptp(X_train, axis=0)
     return (X_new - X_train.min(axis=0)) / np.where(span > 0, span, 1)

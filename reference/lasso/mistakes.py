@@ -17,9 +17,7 @@ def _least_squares(X, t):
 # soft_threshold
 
 
-@mistake(
-    of="soft_threshold", hint="Small entries vanish, as they should, but the large ones have to move too."
-)
+@mistake(of="soft_threshold", hint="Small entries vanish, as they should, but the large ones have to move too.")
 def does_not_shrink(x, alpha):
     return solution.hard_threshold(x, alpha)
 
@@ -37,9 +35,7 @@ def sign_before_clipping(x, alpha):
     return np.maximum(np.sign(x) * (np.abs(x) - alpha), 0)
 
 
-@mistake(
-    of="soft_threshold", hint="Entries smaller than alpha overshoot and change sign. They should stop at 0."
-)
+@mistake(of="soft_threshold", hint="Entries smaller than alpha overshoot and change sign. They should stop at 0.")
 def overshoots(x, alpha):
     return x - alpha * np.sign(x)
 
@@ -70,16 +66,12 @@ def mean_error(beta, lamb, X, t):
     return np.mean((X @ beta - t) ** 2) + lamb * np.abs(beta).sum()
 
 
-@mistake(
-    of="lasso_objective", hint="You halve the squared error, as some books do. This objective has no 1/2."
-)
+@mistake(of="lasso_objective", hint="You halve the squared error, as some books do. This objective has no 1/2.")
 def half_error(beta, lamb, X, t):
     return np.sum((X @ beta - t) ** 2) / 2 + lamb * np.abs(beta).sum()
 
 
-@mistake(
-    of="lasso_objective", hint="Negative weights lower your penalty. Check the definition of the L1 norm."
-)
+@mistake(of="lasso_objective", hint="Negative weights lower your penalty. Check the definition of the L1 norm.")
 def signed_penalty(beta, lamb, X, t):
     return np.sum((X @ beta - t) ** 2) + lamb * beta.sum()
 
@@ -100,9 +92,7 @@ def frobenius(X):
     return 1 / (2 * np.linalg.norm(X) ** 2)
 
 
-@mistake(
-    of="max_step", hint="Your step is twice too large. Our gradient has a factor that some books leave out."
-)
+@mistake(of="max_step", hint="Your step is twice too large. Our gradient has a factor that some books leave out.")
 def twice_the_step(X):
     return 2 * solution.max_step(X)
 
@@ -161,9 +151,7 @@ def thresholds_first(beta_init, lamb, eta, X, t, n_iter=1000):
 # irrelevant_features
 
 
-@mistake(
-    of="irrelevant_features", hint="You discard features with negative weights. Do those play no part in t?"
-)
+@mistake(of="irrelevant_features", hint="You discard features with negative weights. Do those play no part in t?")
 def most_negative(X, t, count):
     return np.sort(np.argsort(_least_squares(X, t))[:count])
 

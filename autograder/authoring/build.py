@@ -1,0 +1,27 @@
+"""Builds an assignment's zips."""
+
+from pathlib import Path
+
+from autograder.authoring.student_zip import student_files
+from autograder.authoring.templates import Templates
+from autograder.course import ENGINE, Assignment
+from autograder.formats.archives import write_files, write_zip
+from autograder.testing.suite import Suite
+
+
+def build(assignment: Assignment, out: Path, suite: Suite | None = None) -> list[Path]:
+    suite = suite or Suite.record(assignment)
+    slug = assignment.slug
+    if not assignment.course.root.is_relative_to(ENGINE):  # an installed bank is not ours to change
+        _refresh_templates(assignment, suite)
+    files = {f"{slug}/{name}": content for name, content in student_files(assignment, suite).items()}
+    zips = {f"{slug}-student.zip": write_zip(files)}
+    write_files(out, zips)
+    return [out / name for name in zips]
+
+
+def _refresh_templates(assignment: Assignment, suite: Suite) -> None:
+    for name, content in Templates(assignment, suite.recording).files().items():
+        path = assignment.templates / name
+        if not path.exists() or path.read_bytes() != content:
+            write_files(assignment.templates, {name: content})

@@ -1,0 +1,54 @@
+"""What students get. Every file is named here, so nothing else in the course can slip in."""
+
+import re
+from collections.abc import Collection
+from importlib import metadata
+
+from autograder.authoring.templates import Templates
+from autograder.course import CHECKS, ENGINE, Assignment
+from autograder.formats.archives import Files
+from autograder.testing.suite import Suite
+
+_STUDENT_PACKAGES = "landlock matplotlib msgspec numpy pandas psutil pyseccomp pytest rich scikit-learn scipy"
+_STAFF_ONLY = ("bank", "authoring", "batch", "demo")
+_PYTEST_INI = f"[pytest]\ntestpaths = {CHECKS}\npythonpath = .\n"
+_CONFTEST = 'pytest_plugins = ["autograder.student.plain_pytest"]\n'
+
+
+def student_files(assignment: Assignment, suite: Suite) -> Files:
+    templates = Templates(assignment, suite.recording)
+    return {
+        "handout.md": templates.handout().encode(),
+        "requirements.txt": requirements(_STUDENT_PACKAGES.split()),
+        "pytest.ini": _PYTEST_INI.encode(),
+        "conftest.py": _CONFTEST.encode(),
+        **templates.files(),
+        **suite.recording.data_files(),
+        **_data_credits(assignment),
+        **{f"{CHECKS}/{name}": content for name, content in suite.bundle(hidden=False).items()},
+        **engine_files(without=_STAFF_ONLY),
+    }
+
+
+def engine_files(without: Collection[str]) -> Files:
+    """A copy of this package, less some of its top-level parts."""
+    parts = [path for path in ENGINE.iterdir() if path.stem not in without]
+    paths = [path for part in parts for path in (part, *part.rglob("*")) if path.is_file()]
+    return {
+        path.relative_to(ENGINE.parent).as_posix(): path.read_bytes()
+        for path in paths
+        if "__pycache__" not in path.parts and not path.name.startswith(".")
+    }
+
+
+def requirements(packages: Collection[str]) -> bytes:
+    """The named packages, with the bounds that this distribution declares."""
+    declared = metadata.requires("ml-autograder") or []
+    chosen = [line for line in declared if re.split(r"[^\w-]", line)[0] in packages and "extra ==" not in line]
+    return "".join(f"{line}\n" for line in sorted(chosen)).encode()
+
+
+def _data_credits(assignment: Assignment) -> Files:
+    root = assignment.course.root
+    credits = [*root.glob("data/README.md"), *root.glob("data/licenses/*")] if assignment.settings.data else []
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in credits}

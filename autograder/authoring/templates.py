@@ -1,0 +1,87 @@
+"""The handout, script and notebook that students get, generated from the reference and handout.md."""
+
+import ast
+import re
+
+from autograder.course import Assignment
+from autograder.errors import UserError, suggest
+from autograder.formats.archives import Files
+from autograder.formats.notebooks import Cell, write_cells
+from autograder.formats.written import answer_cell, answer_comment
+from autograder.results import number
+from autograder.testing.recording import Recording
+from autograder.testing.stub import stub_imports, stubs
+
+_MARK = re.compile(
+    r"^<!-- *(?P<kind>points|code|written):? *(?P<id>\w*) *-->$|^```python experiment\n(?P<code>.*?)\n```$",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+class Templates:
+    def __init__(self, assignment: Assignment, recording: Recording) -> None:
+        self.assignment, self.recording = assignment, recording
+        self.path = assignment.folder / "handout.md"
+        self.text = assignment.read(self.path)
+        source = assignment.read(assignment.reference / "solution.py")
+        self.imports, self.stubs = stub_imports(source), stubs(source, recording.names)
+        # Whatever the handout does not place goes at its end.
+        placed = {(mark["kind"], mark["id"]) for mark in _MARK.finditer(self.text)}
+        for kind, known in (("code", self.stubs), ("written", assignment.settings.written)):
+            for id in sorted(id for marked, id in placed if marked == kind and id not in known):
+                raise UserError(f"{self.path} places the unknown {kind} '{id}'; {suggest(id, known)}")
+            self.text += "".join(f"\n<!-- {kind}: {id} -->\n" for id in known if (kind, id) not in placed)
+
+    def files(self) -> Files:
+        slug = self.assignment.slug
+        return {f"{slug}.py": self.script().encode(), f"{slug}.ipynb": write_cells(self.cells())}
+
+    def script(self) -> str:
+        settings = self.assignment.settings
+        head = f'"""{settings.title}\n\nRead handout.md, and check your work with: python -m autograder check\n"""'
+        return "\n\n".join([head, self.recording.template, *map(answer_comment, settings.written)]).rstrip() + "\n"
+
+    def handout(self) -> str:
+        def replacement(mark: re.Match[str]) -> str:
+            if mark["kind"] == "points":
+                return self._points()
+            if mark["kind"] == "written":
+                return f"*Write your answer under `Answer ({mark['id']})` in your notebook or script.*"
+            return f"```python\n{mark['code'] or self.stubs[mark['id']]}\n```"
+
+        return _MARK.sub(replacement, self.text)
+
+    def cells(self) -> list[Cell]:
+        cells = [Cell("code", self.imports)] if self.imports else []
+        position = 0
+        for mark in _MARK.finditer(self.text):
+            cells.append(Cell("markdown", self.text[position : mark.start()].strip()))
+            position = mark.end()
+            if mark["kind"] == "points":
+                cells.append(Cell("markdown", self._points()))
+            elif mark["kind"] == "written":
+                cells.append(Cell("markdown", answer_cell(mark["id"])))
+            else:
+                cells.append(Cell("code", mark["code"] or self.stubs[mark["id"]]))
+        cells.append(Cell("markdown", self.text[position:].strip()))
+        return [cell for cell in cells if cell.source]
+
+    def solved_cells(self, source: str) -> list[Cell]:
+        """The notebook as a student who wrote `source` would hand it in."""
+        lines = source.split("\n")
+        pieces: dict[str, list[str]] = {}
+        for node in ast.parse(source).body:
+            start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+            stub = self.stubs.get(getattr(node, "name", ""), "")
+            pieces.setdefault(stub, []).append("\n".join(lines[start - 1 : node.end_lineno]))
+        cells = [Cell(kind, pieces.get(text, [text])[-1]) for kind, text in self.cells()]
+        first_stub = next(n for n, cell in enumerate(self.cells()) if cell.source in self.stubs.values())
+        cells.insert(first_stub, Cell("code", "\n\n".join(pieces.get("", []))))
+        return cells
+
+    def _points(self) -> str:
+        written = self.assignment.settings.written
+        rows = [(f"`{question.id}`", question.points) for question in self.recording.questions]
+        rows.append(("**Autograded**", sum(points for _, points in rows)))
+        rows += [(f"`{id}` (written, marked by a person)", points) for id, points in written.items()]
+        return "\n".join(["| Question | Points |", "|---|---:|", *(f"| {n} | {number(p)} |" for n, p in rows)])

@@ -1,0 +1,16 @@
+"""Errors that end a command."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(Exception):
+    """A wrong call or unreadable input. The message is one sentence with the cause and the fix."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The fix for a name that does not exist, as the end of a sentence."""
+    names = list(known)
+    if nearest := get_close_matches(name, names, n=1):
+        return f"did you mean '{nearest[0]}'?"
+    return f"choose from {', '.join(names)}." if names else "there are none."

@@ -1,0 +1,46 @@
+"""Gradescope's results.json."""
+
+import json
+from typing import Any
+
+from autograder.results import DECIMALS, QuestionResult, Result
+
+
+def results_json(result: Result, hidden_visibility: str = "after_published") -> bytes:
+    """Pass `result.for_student()` unless students may see the hidden tests' details."""
+    document = {
+        "score": result.score,
+        "output": "\n".join([f"Graded {result.file}." if result.file else "", *result.notes]).strip(),
+        # The default format is HTML-like, and would act on a student's text.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "tests": [
+            entry
+            for number, question in enumerate(result.questions, 1)
+            for entry in _entries(number, question, hidden_visibility)
+        ],
+    }
+    return json.dumps(document, indent=1, allow_nan=False).encode()
+
+
+def _entries(number: int, question: QuestionResult, hidden_visibility: str) -> list[dict[str, Any]]:
+    entries = []
+    points = 0.0
+    for position, case in enumerate(question.cases, 1):
+        # Rounding the running total makes the rounded shares add up to the question's points.
+        before, points = round(points, DECIMALS), points + case.points
+        share = round(round(points, DECIMALS) - before, DECIMALS)
+        entries.append(
+            {
+                "number": f"{number}.{position}",
+                "name": f"{question.id}: {case.title}",
+                "score": share if case.score == case.points else round(case.score, DECIMALS),
+                "max_score": share,
+                "status": "failed" if case.failure else "passed",
+                "output": case.feedback(),
+                "tags": [question.id],
+                "visibility": hidden_visibility if case.hidden else "visible",
+            }
+        )
+    return entries

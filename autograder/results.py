@@ -1,0 +1,139 @@
+"""What was scored. Every report and export is a view of these."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+Kind = Literal["load", "unwritten", "raised", "limit", "forbidden", "type", "shape", "values", "skipped"]
+Status = Literal["ok", "needs_review", "missing", "error"]
+
+DECIMALS = 4
+
+# The grader alone words these, so they cannot carry a hidden input back to the student.
+_OWN_WORDS = ("unwritten", "limit", "skipped")
+_VERDICTS = {
+    "load": "Your code did not load.",
+    "raised": "Your code raised an error.",
+    "forbidden": "Your code called a library function that this question does not allow.",
+}
+
+
+class Place(Struct, frozen=True):
+    """A line of the student's code."""
+
+    file: str
+    line: int
+    source: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    """The first cause of a failed test."""
+
+    kind: Kind
+    message: str
+    place: Place | None = None
+    call: str = ""
+    expected: str = ""
+    got: str = ""
+    printed: str = ""
+
+
+class CaseResult(Struct, frozen=True, omit_defaults=True):
+    id: str
+    title: str
+    hidden: bool
+    points: float
+    score: float
+    failure: Failure | None = None
+    hint: str = ""
+    review: str = ""
+    """Why a person should look at this verdict, if so."""
+
+    def details(self) -> list[tuple[str, str]]:
+        """What explains the failure below its message, as labels and texts."""
+        if not (failure := self.failure):
+            return []
+        place = f"{failure.place}: {failure.place.source}" if failure.place else ""
+        details = [
+            ("call", failure.call),
+            ("expected", failure.expected),
+            ("got", failure.got),
+            ("your line", place),
+            ("printed", failure.printed.rstrip()),
+            ("hint", self.hint),
+        ]
+        return [(label, text) for label, text in details if text]
+
+    def feedback(self) -> str:
+        """The failure as plain text."""
+        lines = [self.failure.message] if self.failure else []
+        for label, text in self.details():
+            lines.append(f"{label + ':':<11}" + text.replace("\n", "\n" + " " * 11))
+        return "\n".join(lines)
+
+    def for_student(self) -> "CaseResult":
+        """Of a hidden test, only the title, the verdict and the author's hint."""
+        if not self.hidden:
+            return self
+        failure = self.failure
+        if failure and failure.kind in _OWN_WORDS:
+            failure = Failure(failure.kind, failure.message)
+        elif failure and failure.kind in _VERDICTS:
+            failure = Failure(failure.kind, _VERDICTS[failure.kind])
+        elif failure:
+            failure = Failure("values", "This hidden test did not pass.")
+        return CaseResult("", self.title, True, self.points, self.score, failure, self.hint)
+
+
+class QuestionResult(Struct, frozen=True):
+    id: str
+    points: float
+    score: float
+    cases: list[CaseResult]
+
+    @property
+    def first_failed(self) -> CaseResult | None:
+        return next((case for case in self.cases if case.failure), None)
+
+    @property
+    def passed(self) -> bool:
+        return self.first_failed is None
+
+
+class Result(Struct, frozen=True):
+    file: str
+    questions: list[QuestionResult]
+    notes: list[str] = []
+    """What went wrong while loading. Safe to show to the student."""
+    review: list[str] = []
+    """Why a person should look at this mark. For staff."""
+
+    @property
+    def score(self) -> float:
+        return round(sum(question.score for question in self.questions), DECIMALS)
+
+    @property
+    def points(self) -> float:
+        return round(sum(question.points for question in self.questions), DECIMALS)
+
+    @property
+    def passed(self) -> bool:
+        return all(question.passed for question in self.questions)
+
+    @property
+    def status(self) -> Status:
+        return "needs_review" if self.review else "ok"
+
+    def for_student(self) -> "Result":
+        questions = [replace(q, cases=[case.for_student() for case in q.cases]) for q in self.questions]
+        return replace(self, questions=questions, review=[])
+
+
+def number(points: float) -> str:
+    """Points as people write them: 3, 2.5, 0.3333."""
+    return f"{Decimal(f'{points:.{DECIMALS}f}').normalize():f}"

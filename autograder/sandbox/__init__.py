@@ -1,0 +1,1 @@
+"""Where student code runs. Only data crosses between it and the grader."""

@@ -1,0 +1,88 @@
+"""Compiles a submission, statement by statement. None of it runs here."""
+
+import __future__
+
+import ast
+import marshal
+from collections.abc import Collection
+from types import CodeType
+from typing import Any
+
+from autograder.sandbox.library_rule import guard_calls
+from autograder.sandbox.loader import syntax
+from autograder.sandbox.loader.dependencies import facts_of, needed_for
+
+# The template's own imports, for a student who deleted their cell.
+_PROVIDED = {"np": "import numpy as np", "pd": "import pandas as pd"}
+
+
+def compile_statement(statement: ast.stmt, file: str) -> CodeType:
+    guard_calls(statement)
+    # An annotation that names a missing package must not lose the function.
+    flags = __future__.annotations.compiler_flag
+    return compile(ast.Module([statement], []), file, "exec", flags, dont_inherit=True)
+
+
+def prepare(code: dict[str, str], names: list[str], local_modules: Collection[str]) -> dict[str, Any]:
+    """What to run for each of the graded `names`. The result has the shape of `proxy.Plan`."""
+    statements: list[tuple[str, ast.stmt]] = []
+    problems = []
+    written: set[str] = set()
+    for file, source in code.items():
+        for node in syntax.parse(source):
+            if isinstance(node, syntax.Broken):
+                problems.append({"file": file, **node._asdict()})
+                continue
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in names:
+                if not is_blank(node):
+                    written.add(node.name)
+                elif node.name in written:
+                    continue  # a leftover stub does not replace the student's answer
+                else:
+                    node = _unwritten(node)
+            statements.append((file, node))
+
+    program = [facts_of(node, local_modules) for _, node in statements]
+    for name, line in _PROVIDED.items():
+        if any(name in facts.uses for facts in program) and not any(name in f.binds for f in program):
+            statements.insert(0, ("the template", ast.parse(line).body[0]))
+            program.insert(0, facts_of(statements[0][1], ()))
+
+    slices = {name: needed_for(name, program) for name in names}
+    steps = {}
+    for index in sorted(set().union(*slices.values())):
+        (file, node), facts = statements[index], program[index]
+        try:
+            compiled = marshal.dumps(compile_statement(node, file))
+        except (SyntaxError, ValueError, RecursionError) as error:
+            problems.append({"file": file, **syntax.broken(error, 0, tuple(facts.binds))._asdict()})
+            continue
+        steps[index] = {
+            "file": file,
+            "line": node.lineno,
+            "code": compiled,
+            "names": sorted(facts.binds),
+            "modules": sorted(facts.modules),
+            "passive": facts.passive,
+        }
+    return {"steps": steps, "slices": slices, "problems": problems}
+
+
+def is_blank(node: ast.stmt) -> bool:
+    """Whether a statement does nothing but stand in for an answer."""
+    match node:
+        case ast.FunctionDef(body=body) | ast.ClassDef(body=body, bases=[]):
+            return all(map(is_blank, body))
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None):
+            return True
+        case ast.Return(ast.Constant(value)):
+            return value is None or value is Ellipsis
+        case ast.Raise(exc=ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+    return False
+
+
+def _unwritten(node: ast.FunctionDef | ast.ClassDef) -> ast.stmt:
+    """Left as `pass`, it would return None, and that can be a right answer."""
+    stub = ast.parse(f"def {node.name}(*args, **kwargs): raise NotImplementedError").body[0]
+    return ast.increment_lineno(stub, node.lineno - 1)

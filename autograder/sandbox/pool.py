@@ -1,0 +1,95 @@
+"""Runs jobs on several cores, each process with a sandbox of its own."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.connection import Connection, wait
+from typing import Any, TypeVar
+
+from autograder.sandbox.host import Sandbox
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+
+class GraderFailure(str):
+    """Why a job has no outcome. It is never the student's fault."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+
+
+def run_jobs(
+    work: Callable[[Sandbox, Job], Outcome],
+    jobs: Sequence[Job],
+    new_sandbox: Callable[[], Sandbox],
+    processes: int,
+) -> Iterator[tuple[Job, Outcome | GraderFailure]]:
+    """Yields outcomes as they finish. A process takes one job at a time, so a slow one holds up no other."""
+    if min(processes, len(jobs)) <= 1 or sys.platform != "linux":
+        yield from zip(jobs, _outcomes(work, iter(jobs), new_sandbox), strict=True)
+        return
+    context = multiprocessing.get_context("fork")  # a fork inherits the collected tests and their answers
+    waiting = list(reversed(range(len(jobs))))
+    busy: dict[Any, int] = {}
+    children = []
+
+    def serve(link: Connection, others: list[Connection]) -> None:
+        for other in others:
+            other.close()  # or a sibling would not notice that the grader has gone
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            for outcome in _outcomes(work, (jobs[index] for index in iter(link.recv, None)), new_sandbox):
+                link.send(outcome)
+        except (EOFError, ConnectionError, KeyboardInterrupt):
+            pass
+
+    def assign(link: Connection) -> None:
+        if waiting:
+            busy[link] = waiting.pop()
+        link.send(busy.get(link))
+
+    try:
+        while waiting or busy:
+            while waiting and len(busy) < processes:
+                ours, theirs = context.Pipe()
+                children.append(context.Process(target=serve, args=(theirs, [ours, *busy])))
+                children[-1].start()
+                theirs.close()
+                assign(ours)
+            for link in wait(list(busy)):
+                assert isinstance(link, Connection)
+                job = jobs[busy.pop(link)]
+                try:
+                    outcome = link.recv()
+                    assign(link)
+                except (EOFError, ConnectionError):
+                    outcome = GraderFailure("The grading process was killed.")
+                yield job, outcome
+    finally:
+        for child in children:
+            if busy:
+                child.terminate()
+            child.join()
+
+
+def _outcomes(
+    work: Callable[[Sandbox, Job], Outcome], jobs: Iterator[Job], new_sandbox: Callable[[], Sandbox]
+) -> Iterator[Outcome | GraderFailure]:
+    sandbox = new_sandbox()
+    try:
+        for job in jobs:
+            try:
+                outcome: Outcome | GraderFailure = work(sandbox, job)
+            except Exception as error:
+                outcome = GraderFailure("".join(traceback.format_exception_only(error)).strip())
+                sandbox.close()
+                sandbox = new_sandbox()
+            yield outcome
+    finally:
+        sandbox.close()

@@ -1,0 +1,237 @@
+"""The grader's stand-in for a submission: it takes calls, and gives values or failures."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from autograder.course import Limits
+from autograder.results import Failure, Place
+from autograder.sandbox import wire
+from autograder.sandbox.calls import Call
+from autograder.sandbox.host import Sandbox
+from autograder.sandbox.worker import Stopped, Worker, out_of_memory
+from autograder.submission import Submission
+
+_RUNNER = "autograder.sandbox.runner:Runner"
+# After this many statements have hung or crashed, only definitions are run. After twice as many, nothing is.
+_STRIKES = 3
+_MAX_NOTES = 20
+
+T = TypeVar("T")
+
+
+class Fault(BaseException):
+    """The student's code failed. Not an Exception, so that no handler in a test can turn it into a pass."""
+
+    def __init__(self, failure: Failure, ends_question: bool = False) -> None:
+        self.failure, self.ends_question = failure, ends_question
+
+
+class Problem(Struct):
+    file: str
+    line: int
+    message: str
+    error: str = ""
+    names: tuple[str, ...] = ()
+    step: int = -1
+    forbidden: bool = False
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.error[:80], self.message[:500])))
+
+
+class Step(Struct):
+    file: str
+    line: int
+    code: bytes
+    names: list[str]
+    modules: list[str]
+    passive: bool
+
+
+class Plan(Struct):
+    steps: dict[int, Step]
+    slices: dict[str, list[int]]
+    problems: list[Problem]
+
+
+class Reply(Struct):
+    value: bytes = b""
+    printed: str = ""
+    missing: bool = False
+    unsendable: str = ""
+    problem: Problem | None = None
+
+
+class Proxy:
+    """Each question gets a fresh worker, which runs only the statements that the called functions need."""
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        submission: Submission,
+        names: list[str],
+        data: dict[str, bytes],
+        limits: Limits,
+    ) -> None:
+        self.sandbox, self.submission, self.limits = sandbox, submission, limits
+        self.files = submission.files | data
+        self.notes: list[str] = []
+        self.printed = ""
+        scripts = [PurePosixPath(name) for name in submission.files if name.endswith(".py")]
+        self._own_files = [*submission.code, *map(str, scripts)]
+        self._local_modules = sorted({part for path in scripts for part in path.with_suffix("").parts})
+        self._worker: Worker | None = None
+        self._skipped: dict[int, Problem] = {}
+        self._unreadable = submission.unreadable
+        self.start_question([])
+        self._plan = self._prepare(names)
+
+    def start_question(self, allowed: list[str]) -> None:
+        self.close()
+        self._allowed = allowed
+        self._saw_hidden = False
+
+    def start_test(self, hidden: bool) -> None:
+        self._hidden, self._new_test, self.printed = hidden, True, ""
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    def perform(self, call: Call) -> Any:
+        if self._unreadable:
+            raise Fault(Failure("load", self._unreadable))
+        worker = self._load(None if call.on else call.name)
+        self._saw_hidden |= self._hidden
+        if self._new_test:
+            worker.allow("seconds")
+        new_test, self._new_test = self._new_test, False
+        try:
+            reply = _expect(worker, worker.ask("call", call, new_test), Reply)
+        except Stopped as stopped:
+            raise Fault(Failure("limit", f"Your code {stopped}."), stopped.cause == "time") from None
+        self.printed = (self.printed + reply.printed)[:2000]
+        if reply.missing:
+            raise Fault(self._not_loaded(call.name) or Failure("load", f"`{call.name}` is not defined."))
+        if reply.problem:
+            raise Fault(self._explain(reply.problem, call), reply.problem.forbidden)
+        try:
+            if reply.unsendable:
+                raise wire.WireError(reply.unsendable[:200])
+            return wire.decode(reply.value)
+        except wire.WireError as error:
+            raise Fault(Failure("type", f"The answer {error}.")) from None
+
+    def _prepare(self, names: list[str]) -> Plan:
+        """Even parsing happens in a worker: a file can be made to crash the parser."""
+        plan = Plan({}, {}, [])
+        if not self._unreadable:
+            try:
+                worker = self._worker = self.sandbox.start(_RUNNER, self.limits)
+                reply = worker.ask("prepare", self.submission.code, names, self._local_modules)
+                plan = _expect(worker, reply, Plan)
+            except Stopped as stopped:
+                self._unreadable = f"Reading {self.submission.name} {stopped}."
+        if self._unreadable:
+            self.notes.append(self._unreadable)
+        self._note(plan.problems)
+        self.sandbox.preload(module for step in plan.steps.values() for module in step.modules)
+        return plan
+
+    def _load(self, name: str | None) -> Worker:
+        """A worker in which `name` is defined. A statement that stops the worker is left out from then on."""
+        while True:
+            spent, running, since = Counter[int](), -1, time.monotonic()
+
+            def progress(step: Any, spent: Counter[int] = spent) -> None:
+                nonlocal running, since
+                now = time.monotonic()
+                spent[running] += int(1e6 * (now - since))
+                running, since = step if type(step) is int and step in self._plan.steps else -1, now
+
+            try:
+                worker = self._worker if self._worker and self._worker.alive else self._start()
+                if steps := self._steps_left(name):
+                    worker.allow("load_seconds")
+                    problems = _expect(worker, worker.ask("run", steps, progress=progress), list[Problem])
+                    self._ran.update(index for index, _, _ in steps)
+                    self._failed += [self._locate(p) for p in problems if p.step in self._plan.steps]
+                    self._note(self._failed)
+                    worker.allow("seconds")
+                return worker
+            except Stopped as stopped:
+                progress(running)
+                spent.pop(-1, None)
+                culprit = spent.most_common(1)[0][0] if stopped.cause == "time" and spent else running
+                if culprit < 0 or culprit in self._skipped or len(self._skipped) >= 2 * _STRIKES:
+                    raise Fault(Failure("limit", f"While loading, your code {stopped}."), True) from None
+                self._skipped[culprit] = self._locate(Problem("", 0, f"it {stopped}", step=culprit))
+                self._note([self._skipped[culprit]])
+
+    def _start(self) -> Worker:
+        self._ran: set[int] = set()
+        self._failed: list[Problem] = []
+        worker = self._worker = self.sandbox.start(_RUNNER, self.limits, self.files)
+        # As in Jupyter, a notebook is the main module. A script is imported, so its main block does not run.
+        module = "__main__" if self.submission.is_notebook else "submission"
+        worker.ask("open", module, self._own_files, self._local_modules, self._allowed)
+        return worker
+
+    def _steps_left(self, name: str | None) -> list[tuple[int, bytes, list[str]]]:
+        steps = self._plan.steps
+        return [
+            (index, steps[index].code, steps[index].names)
+            for index in self._plan.slices.get(name or "", [])
+            if index in steps and index not in self._ran and index not in self._skipped
+            if steps[index].passive or len(self._skipped) < _STRIKES
+        ]
+
+    def _locate(self, problem: Problem) -> Problem:
+        step = self._plan.steps[problem.step]
+        problem.file, problem.line, problem.names = step.file, step.line, tuple(step.names)
+        return problem
+
+    def _note(self, problems: Iterable[Problem]) -> None:
+        """Students read the notes, so none is taken from a worker that has seen a hidden input."""
+        for problem in () if self._saw_hidden else problems:
+            note = f"{problem.file}, line {problem.line} was skipped: {problem}"
+            if note not in self.notes and len(self.notes) < _MAX_NOTES:
+                self.notes.append(note)
+
+    def _place(self, problem: Problem) -> Place | None:
+        source = self.submission.line(problem.file, problem.line)
+        return Place(problem.file, problem.line, source) if source else None
+
+    def _not_loaded(self, name: str) -> Failure | None:
+        for problem in (*self._plan.problems, *self._skipped.values(), *self._failed):
+            if name in problem.names:
+                return Failure("load", f"`{name}` did not load: {problem}", self._place(problem))
+        return None
+
+    def _explain(self, problem: Problem, call: Call) -> Failure:
+        place = self._place(problem)
+        if problem.forbidden:
+            message = f"Your code called {problem.message[:200]}, which this question does not allow."
+            return Failure("forbidden", message, place)
+        if problem.error == "NotImplementedError":
+            unwritten = Failure("unwritten", f"`{call.name}`, or something it calls, is not written yet.", place)
+            return self._not_loaded(call.name) or unwritten
+        if problem.error == "MemoryError":
+            return Failure("limit", f"Your code {out_of_memory(self.limits)}.", place)
+        undefined = problem.error == "NameError" and re.match(r"name '(\w+)'", problem.message)
+        cause = self._not_loaded(undefined[1]) if undefined else None
+        return cause or Failure("raised", str(problem), place)
+
+
+def _expect(worker: Worker, reply: Any, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(reply, shape, builtin_types=[bytes])
+    except (msgspec.ValidationError, UnicodeError):
+        raise worker.stop("interfered with the grader's messages") from None

@@ -1,0 +1,140 @@
+"""The handler that runs a submission inside a worker."""
+
+import builtins
+import concurrent.futures
+import io
+import marshal
+import multiprocessing.pool
+import random
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox import wire
+from autograder.sandbox.calls import Call, Objects
+from autograder.sandbox.library_rule import PERMIT, Forbidden, LibraryRule
+from autograder.sandbox.loader import helpers, program
+
+MAX_PRINTED = 2000
+
+
+class Printed(io.StringIO):
+    """Keeps the start of what is printed, and drops the rest."""
+
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        if (room := MAX_PRINTED - self.tell()) > 0:
+            super().write(text[:room])
+        return len(text)
+
+    def close(self) -> None:
+        pass
+
+
+class Runner:
+    def __init__(self, progress: Callable[[Any], None]) -> None:
+        self.progress = progress
+        self.objects = Objects()
+
+    prepare = staticmethod(program.prepare)
+
+    def open(self, module_name: str, files: list[str], local_modules: list[str], allowed: list[str]) -> None:
+        """Sets the stage. `files` names the student's own code, as tracebacks will."""
+        self.files = set(files)
+        self.rule = LibraryRule(allowed)
+        self.module = ModuleType(module_name)
+        self.module.__file__ = f"{module_name}.py"
+        sys.modules.setdefault(module_name, self.module)
+        vars(builtins).update({PERMIT: self.rule.permit, "display": print})
+        helpers.install(local_modules)
+        _use_threads_for_processes()
+        _seed()
+
+    def run(self, steps: list[tuple[int, bytes, list[str]]]) -> list[dict[str, Any]]:
+        """Runs top-level statements, and lists those that failed."""
+        sys.stdout = sys.stderr = Printed()
+        namespace = vars(self.module)
+        problems: dict[int, dict[str, Any]] = {}
+
+        def attempt(index: int, code: bytes) -> None:
+            self.progress(index)
+            try:
+                exec(marshal.loads(code), namespace)
+                problems.pop(index, None)
+            except BaseException as error:
+                problems[index] = self._describe(error) | {"step": index}
+
+        for index, code, _ in steps:
+            attempt(index, code)
+        # Cells get reordered, so what a statement lacked may have been defined since.
+        for position, (index, code, names) in enumerate(steps):
+            if problems.get(index, {}).get("error") == "NameError" and names:
+                later = {name for i, _, bound in steps[position + 1 :] if i not in problems for name in bound}
+                if later.isdisjoint(names):
+                    attempt(index, code)
+        return list(problems.values())
+
+    def call(self, fields: tuple[Any, ...], new_test: bool) -> dict[str, Any]:
+        """The reply has the shape of `proxy.Reply`."""
+        call = Call(*fields)
+        if new_test:
+            self.objects = Objects()
+            _seed()
+        if not call.on and call.name not in vars(self.module):
+            return {"missing": True}
+        printed = sys.stdout = sys.stderr = Printed()
+        self.rule.enforced, self.rule.breach = True, None
+        try:
+            target = self.rule.permit(self.objects.find(call, vars(self.module)))
+            reply: dict[str, Any] = {"value": self.objects.perform(call, target)}
+        except wire.WireError as error:
+            reply = {"unsendable": str(error)}
+        except BaseException as error:
+            reply = {"problem": self._describe(error)}
+        self.rule.enforced = False
+        if self.rule.breach:
+            reply = {"problem": self._describe(self.rule.breach)}
+        return reply | {"printed": printed.getvalue()}
+
+    def _describe(self, error: BaseException) -> dict[str, Any]:
+        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        file, line = next((frame for frame in reversed(frames) if frame[0] in self.files), ("", 0))
+        traceback.clear_frames(error.__traceback__)  # they may hold all the memory that there is
+        kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+        try:
+            message = str(error)[:500]
+        except BaseException:
+            message = ""
+        return {
+            "error": kind,
+            "message": message,
+            "file": file,
+            "line": line or 0,
+            "forbidden": isinstance(error, Forbidden),
+        }
+
+
+def _seed() -> None:
+    random.seed(0)
+    np.random.seed(0)
+
+
+def _use_threads_for_processes() -> None:
+    """A worker cannot fork, and honest code that uses a pool must still get its answers."""
+
+    def pool(processes: Any = None, initializer: Any = None, initargs: Any = (), *_: Any, **__: Any) -> Any:
+        return multiprocessing.pool.ThreadPool(2, initializer, initargs)
+
+    def executor(*_: Any, initializer: Any = None, initargs: Any = (), **__: Any) -> Any:
+        return concurrent.futures.ThreadPoolExecutor(2, initializer=initializer, initargs=initargs)
+
+    # Even a thread pool asks for a lock between processes, which would live outside the worker's folder.
+    multiprocessing.context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign,assignment,return-value]
+    vars(multiprocessing)["Pool"] = pool
+    vars(concurrent.futures)["ProcessPoolExecutor"] = executor

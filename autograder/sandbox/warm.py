@@ -1,0 +1,108 @@
+"""The warm process: it imports the libraries once, then forks a worker whenever the grader asks.
+
+It is a fresh interpreter, so its memory has never held a reference or a hidden test.
+"""
+
+import contextlib
+import gc
+import importlib
+import importlib.util
+import json
+import os
+import resource
+import socket
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy.random  # noqa: F401  every worker seeds it
+
+from autograder.sandbox import confinement, runner  # noqa: F401  the runner is preloaded
+from autograder.sandbox.channel import Channel
+from autograder.sandbox.scratch import MAX_FILE_BYTES, empty
+from autograder.sandbox.serve import serve
+
+
+def main() -> None:
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDWR), 0)
+
+    def reply(value: object) -> None:
+        control.send(json.dumps(value).encode())
+
+    setup = json.loads(control.recv(2**20))
+    scratch = Path(setup["scratch"])
+    readable = [Path(__file__).parents[1], _font_cache()]
+    footprint = os.open("/proc/self/statm", os.O_RDONLY)
+    confine_fork: Callable[[], None] | None = None
+    try:
+        if setup["method"] != "none":
+            secrets = [Path(secret) for secret in setup["secrets"]]
+            confine_fork = confinement.confine_warm_process(scratch, readable, secrets, setup["method"])
+        reply("")
+    except confinement.Unavailable as reason:
+        reply(str(reason))
+
+    with contextlib.suppress(ConnectionError):
+        while True:
+            gc.freeze()  # a collection in the fork would touch, and so copy, every page
+            message, descriptors, _, _ = socket.recv_fds(control, 2**20, 1)
+            match json.loads(message or "null"):
+                case ["import", modules]:
+                    for module in modules:
+                        with contextlib.suppress(Exception):
+                            importlib.import_module(module)
+                    reply(None)
+                case ["fork", memory_mb]:
+                    baseline = int(os.pread(footprint, 100, 0).split()[0]) * resource.getpagesize()
+                    if pid := os.fork():
+                        os.close(descriptors[0])
+                        reply(pid)
+                    else:
+                        control.close()
+                        _work(descriptors[0], baseline + memory_mb * 2**20, confine_fork)
+                case ["wait", pid]:
+                    reply(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+                case _:
+                    break
+    empty(scratch)  # the grader is gone, and may have been killed
+
+
+def _work(descriptor: int, memory: int, confine: Callable[[], None] | None) -> None:
+    try:
+        os.setsid()
+        confinement.die_with_parent()
+        os.dup2(0, 2)
+        os.closerange(3, descriptor)
+        os.closerange(descriptor + 1, 256)
+        for limit, value in [
+            (resource.RLIMIT_AS, memory),
+            (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
+            (resource.RLIMIT_NOFILE, 256),
+            (resource.RLIMIT_CORE, 0),
+        ]:
+            hard = resource.getrlimit(limit)[1]
+            resource.setrlimit(limit, (value if hard == resource.RLIM_INFINITY else min(value, hard),) * 2)
+        if confine:
+            confine()
+        with open(descriptor, "rb") as incoming, open(descriptor, "wb", closefd=False) as outgoing:
+            serve(Channel(incoming, outgoing))
+    finally:
+        os._exit(1)
+
+
+def _font_cache() -> Path:
+    """Matplotlib's cache, made while this process can still write. Each worker would spend seconds on it."""
+    spec = importlib.util.find_spec("matplotlib")
+    if spec is None or spec.origin is None:
+        return Path(os.devnull)
+    version = os.stat(spec.origin).st_mtime_ns
+    cache = Path(os.path.expanduser(f"~/.cache/ml-autograder/matplotlib-{version}"))
+    with contextlib.suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+        os.environ["MPLCONFIGDIR"] = str(cache)
+        if not any(cache.glob("fontlist*.json")):
+            import subprocess
+
+            subprocess.run([sys.executable, "-P", "-c", "import matplotlib.font_manager"], check=False)
+    return cache

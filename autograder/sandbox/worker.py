@@ -1,0 +1,162 @@
+"""The grader's end of one worker. It enforces the limits from outside, where student code cannot catch them."""
+
+import contextlib
+import signal
+import socket
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import psutil
+
+from autograder.course import Limits
+from autograder.sandbox import scratch, wire
+from autograder.sandbox.channel import frame
+
+MAX_THREADS = 128
+_POLL_SECONDS = 0.05
+# Time spent waiting for a busy processor counts towards nothing but this backstop.
+_WALL_FACTOR = 40
+
+
+class Stopped(Exception):
+    """The worker was ended. The message completes "Your code ...", and holds no text from it."""
+
+    def __init__(self, message: str, cause: Literal["time", "other"] = "other") -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
+def out_of_memory(limits: Limits) -> str:
+    return f"needed more than {limits.memory_mb} MB of memory (limits.memory_mb)"
+
+
+class Worker:
+    def __init__(self, link: socket.socket, pid: int, end: Callable[[], int], folder: Path, limits: Limits) -> None:
+        """`end` kills the process and gives its exit code."""
+        self._link, self._end, self._folder, self._limits = link, end, folder, limits
+        self._process = psutil.Process(pid)
+        self._base_memory = self._process.memory_info().rss
+        self._exit_code: int | None = None
+        self._last_look = time.monotonic()
+        link.settimeout(_POLL_SECONDS)
+        self.allow("load_seconds")
+
+    @property
+    def alive(self) -> bool:
+        return self._exit_code is None
+
+    def cpu_seconds(self) -> float:
+        with contextlib.suppress(psutil.Error):
+            times = self._process.cpu_times()
+            return float(times.user + times.system)
+        return 0.0
+
+    def allow(self, setting: str, factor: float = 1) -> None:
+        """Starts a fresh time allowance, of the size that this limit's setting gives."""
+        self._setting, self._seconds = setting, getattr(self._limits, setting) * factor
+        self._cpu_at_start = self._cpu_seen = self.cpu_seconds()
+        self._started = self._last_look = time.monotonic()
+        self._asleep = 0.0
+
+    def ask(self, method: str, *arguments: Any, progress: Callable[[Any], None] | None = None) -> Any:
+        """Calls a method of the worker's handler. Trust nothing about the answer once student code has run."""
+        self.send([method, *arguments])
+        while True:
+            match self._receive():
+                case ["reply", value]:
+                    return value
+                case ["progress", value] if progress:
+                    progress(value)
+                case _:
+                    raise self.stop("interfered with the grader's messages")
+
+    def send(self, value: Any) -> None:
+        pending = memoryview(frame(wire.encode(value)))
+        while pending:
+            pending = pending[self._transfer(self._link.send, pending) :]
+
+    def close(self) -> None:
+        if self._exit_code is None:
+            self._exit_code = self._end()
+            self._link.close()
+            scratch.empty(self._folder)
+
+    def stop(self, message: str, cause: Literal["time", "other"] = "other") -> Stopped:
+        self.close()
+        return Stopped(message, cause)
+
+    def _receive(self) -> Any:
+        (size,) = wire.LENGTH.unpack(self._read(wire.LENGTH.size))
+        if size > wire.MAX_BYTES + 2**20:
+            raise self.stop(f"sent more than {wire.MAX_BYTES // 2**20} MB")
+        try:
+            return wire.decode(self._read(size))
+        except wire.WireError:
+            raise self.stop("interfered with the grader's messages") from None
+
+    def _read(self, size: int) -> bytearray:
+        buffer = bytearray(size)
+        rest = memoryview(buffer)
+        while rest:
+            rest = rest[self._transfer(self._link.recv_into, rest) :]
+        return buffer
+
+    def _transfer(self, move: Callable[[memoryview], int], data: memoryview) -> int:
+        while True:
+            if time.monotonic() - self._last_look >= _POLL_SECONDS:
+                self._enforce_limits()
+            try:
+                moved = move(data)
+            except TimeoutError:
+                continue
+            except OSError:
+                moved = 0
+            if moved:
+                return moved
+            raise self._died()
+
+    def _died(self) -> Stopped:
+        self.close()
+        code = self._exit_code or 0
+        if -code in (signal.SIGSEGV, signal.SIGABRT):
+            return Stopped(f"crashed Python ({signal.Signals(-code).name})")
+        return Stopped("ended the Python process before it gave an answer")
+
+    def _enforce_limits(self) -> None:
+        now, process = time.monotonic(), self._process
+        waited, self._last_look = min(now - self._last_look, 2 * _POLL_SECONDS), now
+        try:
+            with process.oneshot():
+                cpu, memory, threads = self.cpu_seconds(), process.memory_info().rss, process.num_threads()
+                waiting = process.status() != psutil.STATUS_DISK_SLEEP and not self._is_runnable(threads)
+        except psutil.Error:
+            return  # it has ended, which the next transfer finds
+        if waiting and cpu == self._cpu_seen:
+            self._asleep += waited
+        self._cpu_seen = cpu
+        limit = f"{self._seconds:g} s"
+        if cpu - self._cpu_at_start > self._seconds:
+            raise self.stop(f"used more than {limit} of CPU time (limits.{self._setting})", "time")
+        if self._asleep > self._seconds or now - self._started > _WALL_FACTOR * self._seconds:
+            raise self.stop(f"waited for more than {limit} (limits.{self._setting})", "time")
+        if memory - self._base_memory > self._limits.memory_mb * 2**20:
+            raise self.stop(out_of_memory(self._limits))
+        if threads > MAX_THREADS:
+            raise self.stop(f"started more than {MAX_THREADS} threads")
+        if self._written() > 2 * scratch.MAX_FILE_BYTES or scratch.is_overfull(self._folder):
+            megabytes = scratch.MAX_FILE_BYTES // 2**20
+            raise self.stop(f"wrote more than {megabytes} MB or {scratch.MAX_FILES:,} files")
+
+    def _is_runnable(self, threads: int) -> bool:
+        if not psutil.LINUX:
+            return False  # elsewhere a sleeping process is listed as running too
+        tasks = [psutil.Process(t.id) for t in self._process.threads()] if threads > 1 else [self._process]
+        return any(task.status() == psutil.STATUS_RUNNING for task in tasks)
+
+    def _written(self) -> int:
+        """Counts files that were deleted but kept open, which no listing shows."""
+        with contextlib.suppress(psutil.Error, AttributeError, NotImplementedError, ValueError):
+            return int(self._process.io_counters().write_chars)
+        return 0

@@ -1,0 +1,47 @@
+"""Makes plain `pytest` work in a student's folder, with the verdicts and the feedback of `check`."""
+
+import pytest
+
+from autograder.course import CHECKS
+from autograder.errors import UserError
+from autograder.reports.text import printable
+from autograder.sandbox.host import Sandbox
+from autograder.student.workspace import find_work
+from autograder.testing.session import by_id
+from autograder.testing.suite import Suite
+
+pytest_plugins = ["autograder.testing.plugin"]
+
+_FEEDBACK = pytest.StashKey[str]()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop(session: pytest.Session) -> None:
+    """Marks first, since a verdict can rest on other tests. pytest's own loop then reports."""
+    tests = by_id([item for item in session.items if item.get_closest_marker("question")])
+    if not tests or session.config.option.collectonly:
+        return
+    folder = session.config.rootpath
+    try:
+        suite = Suite.load(folder / CHECKS, tests)
+        with Sandbox() as sandbox:
+            result = suite.mark(sandbox, find_work(suite, folder, None))
+    except UserError as error:
+        pytest.exit(str(error), 2)
+    for question in result.questions:
+        for case in question.cases:
+            tests[case.id].stash[_FEEDBACK] = printable(case.feedback())
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
+    if _FEEDBACK not in item.stash:
+        return None
+    feedback = item.stash[_FEEDBACK]
+    report = pytest.TestReport(
+        item.nodeid, item.location, {}, "failed" if feedback else "passed", feedback or None, "call"
+    )
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    item.ihook.pytest_runtest_logreport(report=report)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True

@@ -1,0 +1,26 @@
+"""What an assignment's tests import."""
+
+from autograder.testing.compare import (
+    any_of,
+    any_order,
+    as_good_as,
+    close,
+    parts,
+    up_to_relabelling,
+    up_to_sign,
+)
+from autograder.testing.containers import as_array
+from autograder.testing.marks import mistake, question
+
+__all__ = [
+    "any_of",
+    "any_order",
+    "as_array",
+    "as_good_as",
+    "close",
+    "mistake",
+    "parts",
+    "question",
+    "up_to_relabelling",
+    "up_to_sign",
+]

@@ -1,0 +1,109 @@
+"""Any container with the right values is right. This turns each into the one that the test expects."""
+
+from typing import Any
+
+import numpy as np
+
+from autograder.results import Kind
+from autograder.sandbox.wire import Handle
+
+Shape = tuple[int | None, ...]
+
+
+class Mismatch(AssertionError):
+    def __init__(self, kind: Kind, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def wrong_type(got: Any, wanted: str) -> Mismatch:
+    if got is None:
+        return Mismatch("type", f"Expected {wanted}, but got None. Is a `return` missing?")
+    name = got.type_name if isinstance(got, Handle) else type(got).__name__
+    return Mismatch("type", f"Expected {wanted}, but got a value of type {name}.")
+
+
+def as_array(got: Any, shape: Shape | None = None) -> np.ndarray:
+    """`got` as an array of numbers or strings. None in `shape` stands for any length."""
+    array = _to_array(got, "a number" if shape == () else "an array or a list")
+    if shape is None:
+        return array
+    if array.size == 0 and 0 in shape and None not in shape:
+        return array.reshape([length or 0 for length in shape])
+    if shape == () and array.size == 1:
+        return array.reshape(())
+    if len(shape) == 1 and (array.ndim == 0 or array.shape[1:] == (1,)):
+        array = array.reshape(-1)
+    if array.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, array.shape, strict=True)):
+        wanted = f"shape {shape}".replace("None", "any") if shape else "a single number"
+        raise Mismatch("shape", f"Expected {wanted}, but got shape {array.shape}.")
+    return array
+
+
+def as_parts(got: Any, count: int) -> list[Any]:
+    """The parts of a tuple, or of any other sequence in its place."""
+    if hasattr(got, "to_numpy"):
+        got = got.to_numpy()
+    if not isinstance(got, list | tuple) and not (isinstance(got, np.ndarray) and got.ndim):
+        raise wrong_type(got, f"{count} values")
+    if len(got) != count:
+        raise Mismatch("shape", f"Expected {count} values, but got {len(got)}.")
+    return list(got)
+
+
+def is_compound(value: Any) -> bool:
+    """Whether a value has parts of their own types and shapes, unlike an array."""
+    return isinstance(value, tuple) or (isinstance(value, list) and not all(map(np.isscalar, value)))
+
+
+def conform(got: Any, like: Any) -> Any:
+    """`got` in the containers of `like`, as far as it fits them."""
+    if got is None and like is not None and not isinstance(like, Handle):
+        raise wrong_type(got, "an answer")
+    try:
+        if is_compound(like):
+            return type(like)(map(conform, as_parts(got, len(like)), like))
+        if not isinstance(like, np.ndarray | list | int | float):
+            return got
+        model = np.asarray(like)
+        array = as_array(got, (None,) * model.ndim)
+    except Mismatch:
+        return got
+    if model.dtype.kind in "iu" and array.dtype.kind in "bf" and np.array_equal(array, array.astype(int)):
+        array = array.astype(int)
+    return array if isinstance(like, np.ndarray) else array.tolist()
+
+
+def _to_array(got: Any, wanted: str) -> np.ndarray:
+    if got is None or isinstance(got, Handle | dict | set | bytes):
+        raise wrong_type(got, wanted)
+    if hasattr(got, "to_numpy"):
+        got = got.to_numpy()
+    if isinstance(got, np.ndarray) and got.dtype == object:
+        got = got.tolist()
+    array = _stack(got, "numbers") if isinstance(got, list | tuple) else np.asarray(got)
+    if array.dtype.kind == "c" and np.allclose(array.imag, 0):  # as np.linalg.eig may return
+        return array.real
+    if array.dtype == object:
+        if not isinstance(got, int):
+            raise wrong_type(got, wanted)
+        return np.asarray(float(got) if got.bit_length() < 1024 else np.inf)
+    return array
+
+
+def _stack(items: list[Any] | tuple[Any, ...], wanted: str) -> np.ndarray:
+    if all(type(item) in (int, float, bool) for item in items):
+        array = np.asarray(items)
+        if array.dtype != object:
+            return array
+    rows = [_to_array(item, wanted) for item in items]
+    # NumPy would widen every entry to the longest string, which can take any amount of memory.
+    if any(row.dtype.itemsize > 64 for row in rows) and (
+        max(row.dtype.itemsize for row in rows) * sum(row.size for row in rows) > 2**27
+    ):
+        raise Mismatch("type", "The answer holds too much text.")
+    if len({row.shape for row in rows}) > 1:
+        if any(row.size != 1 for row in rows):
+            raise Mismatch("shape", "The answer's rows are not all of one length.")
+        rows = [row.reshape(()) for row in rows]
+    return np.array(rows)

@@ -1,0 +1,30 @@
+"""The decorators with which an author labels tests and known mistakes."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import pytest
+
+T = TypeVar("T")
+
+
+class Mistake(NamedTuple):
+    name: str
+    question: str
+    hint: str
+    code: Any
+
+
+def question(id: str, *, points: float = 1, needs: str = "", hint: str = "") -> pytest.MarkDecorator:
+    """Counts a test towards a question. Its parameter sets share `points` equally."""
+    return pytest.mark.question(id=id, points=points, needs=needs, hint=hint)
+
+
+def mistake(*, of: str, hint: str) -> Callable[[T], T]:
+    """Marks a function or class as a known wrong answer to a question."""
+
+    def label(code: Any) -> Any:
+        code._mistake = Mistake(code.__name__, of, hint, code)
+        return code
+
+    return label

@@ -1,0 +1,102 @@
+"""Runs the tests on the reference and on each known mistake, and keeps what happens."""
+
+import hashlib
+import inspect
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+from msgspec.structs import replace
+
+from autograder.course import Assignment, Table
+from autograder.errors import UserError, suggest
+from autograder.sandbox import wire
+from autograder.sandbox.calls import Call
+from autograder.testing import session
+from autograder.testing.recording import Case, Question, Recording, Symptom
+from autograder.testing.reference import Reference
+from autograder.testing.stub import stub_script
+from autograder.testing.trial import Trial
+
+
+def outline(assignment: Assignment, tests: dict[str, pytest.Function], seed: str = "") -> list[Question]:
+    """The questions with their points, and their cases without answers."""
+    settings = assignment.settings
+    groups: dict[str, dict[str, pytest.Function]] = {id: {} for id in settings.points}
+    for id, test in tests.items():
+        groups.setdefault(_mark(id, test).kwargs["id"], {})[id] = test
+    tested = [id for id, group in groups.items() if group]
+    for id in (*settings.points, *settings.allow_in):
+        if id not in tested:
+            path = assignment.folder / "assignment.toml"
+            raise UserError(f"{path} names the question '{id}', which has no test; {suggest(id, tested)}")
+
+    questions: list[Question] = []
+    for id, group in groups.items():
+        question = _question(id, group, settings.points.get(id), f"{assignment.slug}/", seed)
+        if question.needs and question.needs not in (earlier.id for earlier in questions):
+            raise UserError(f"'{id}' needs '{question.needs}', which must be a question that comes before it.")
+        questions.append(question)
+    return questions
+
+
+def record(assignment: Assignment, tests: dict[str, pytest.Function], seed: str) -> Recording:
+    reference, tables = Reference(assignment), assignment.tables(seed)
+    questions = outline(assignment, tests, seed)
+    ids = [question.id for question in questions]
+    for mistake in reference.mistakes:
+        if mistake.question not in ids:
+            fix = suggest(mistake.question, ids)
+            raise UserError(f"The mistake {mistake.name} is of '{mistake.question}', not a question; {fix}")
+    questions = [
+        replace(q, cases=[_record_case(q.id, case, tests[case.id], reference, tables) for case in q.cases])
+        for q in questions
+    ]
+    calls = [Call(*wire.decode(a.call)) for q in questions for case in q.cases for a in case.answers]
+    names = list(dict.fromkeys(call.name for call in calls if not call.on))
+    inputs = [value for call in calls for value in (*call.args, *call.kwargs.values())]
+    libraries = ["pandas"] if any(type(value).__module__.startswith("pandas") for value in inputs) else []
+    return Recording(assignment.slug, names, stub_script(reference.source, names), questions, tables, libraries)
+
+
+def _mark(id: str, test: pytest.Function) -> pytest.Mark:
+    if mark := test.get_closest_marker("question"):
+        return mark
+    raise UserError(f"The test {id} counts towards no question; give it a @question(...) decorator.")
+
+
+def _question(id: str, tests: dict[str, pytest.Function], total: float | None, salt: str, seed: str) -> Question:
+    marks = {case: _mark(case, test).kwargs for case, test in tests.items()}
+    siblings = Counter(case.partition("[")[0] for case in tests)
+    # Fractions of the decimal that the author wrote, so that the shares add up exactly.
+    shares = {case: Fraction(str(marks[case]["points"])) / siblings[case.partition("[")[0]] for case in tests}
+    if min(shares.values()) < 0 or (total and not any(shares.values())):
+        raise UserError(f"The tests of '{id}' cannot share its points; give them points above zero.")
+    scale = Fraction(str(total)) / (sum(shares.values()) or 1) if total is not None else 1
+    cases = []
+    for case, test in tests.items():
+        hidden = case.startswith(session.HIDDEN_TESTS)
+        title = " ".join((inspect.getdoc(test.function) or test.originalname).split("\n\n")[0].split())
+        digest = hashlib.sha256(f"{seed if hidden else ''}/{salt}{case}".encode()).hexdigest()
+        cases.append(Case(case, title, hidden, (shares[case] * scale).as_integer_ratio(), marks[case]["hint"], digest))
+    needs = next((mark["needs"] for mark in marks.values() if mark["needs"]), "")
+    return Question(id, float(sum(case.points for case in cases)), needs, cases)
+
+
+def _record_case(
+    question: str, case: Case, test: pytest.Function, reference: Reference, tables: dict[str, Table]
+) -> Case:
+    trial = Trial(case, reference.subject(), tables, is_reference=True)
+    if error := session.run(test, trial):
+        cause = " ".join(trial.failure(error).message.split()).rstrip(".")
+        raise UserError(f"The reference fails {case.id} ({cause}); correct the test or solution.py.")
+    if not trial.exchanges:
+        raise UserError(f"{case.id} never calls the student's code, so a blank would pass; make it call.")
+    case = replace(case, answers=trial.answers)
+    symptoms = []
+    for mistake in reference.mistakes:
+        if mistake.question == question:
+            trial = Trial(case, reference.subject(mistake), tables)
+            if session.run(test, trial):
+                symptoms.append(Symptom(mistake.hint, trial.outcomes()))
+    return replace(case, symptoms=symptoms)

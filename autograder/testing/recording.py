@@ -1,0 +1,84 @@
+"""All that marking needs from the reference, as data. With it, the tests run where the reference is absent."""
+
+from fractions import Fraction
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from autograder.course import Table
+
+
+class Outcome(Struct, frozen=True):
+    """How a call ended: with an encoded value, or with a failure's message."""
+
+    value: bytes = b""
+    failure: str = ""
+
+
+class Answer(Struct, frozen=True):
+    """One call that a test makes, and the reference's reply. Both are encoded."""
+
+    call: bytes
+    parameters: list[str]
+    value: bytes
+
+
+class Symptom(Struct, frozen=True):
+    """How a known mistake fails one test."""
+
+    hint: str
+    outcomes: list[Outcome]
+
+
+class Case(Struct, frozen=True):
+    """One test with one set of parameters."""
+
+    id: str
+    title: str
+    hidden: bool
+    share: tuple[int, int]
+    hint: str
+    seed: str
+    answers: list[Answer] = []
+    symptoms: list[Symptom] = []
+
+    @property
+    def points(self) -> Fraction:
+        return Fraction(*self.share)
+
+
+class Question(Struct, frozen=True):
+    id: str
+    points: float
+    """With the hidden tests, even in a recording that lacks them."""
+    needs: str
+    cases: list[Case]
+
+
+class Recording(Struct, frozen=True):
+    slug: str
+    names: list[str]
+    """The functions and classes that the tests call."""
+    template: str
+    """The script that students start from."""
+    questions: list[Question]
+    tables: dict[str, Table]
+    libraries: list[str]
+    """What a worker needs in order to decode the inputs."""
+
+    def public(self) -> "Recording":
+        questions = [replace(q, cases=[case for case in q.cases if not case.hidden]) for q in self.questions]
+        tables = {name: Table(table.public) for name, table in self.tables.items()}
+        return replace(self, questions=questions, tables=tables)
+
+    def data_files(self) -> dict[str, bytes]:
+        """The data as students find it in their folder."""
+        return {f"data/{name}.csv": table.public for name, table in self.tables.items()}
+
+    def encode(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Recording":
+        return msgspec.msgpack.decode(data, type=cls)

@@ -1,0 +1,90 @@
+"""The author's own code. It is trusted, so it runs in the grader's process."""
+
+import contextlib
+import inspect
+import io
+import runpy
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from autograder.course import Assignment
+from autograder.errors import UserError, suggest
+from autograder.results import Failure
+from autograder.sandbox import wire
+from autograder.sandbox.calls import Call, Objects
+from autograder.sandbox.proxy import Fault
+from autograder.testing.marks import Mistake
+
+
+class Local:
+    """Answers calls as a `Proxy` does, with the same copies and handles, from a namespace in this process."""
+
+    printed = ""
+
+    def __init__(self, namespace: Mapping[str, Any]) -> None:
+        self.namespace = namespace
+        self.objects = Objects()
+
+    def perform(self, call: Call) -> Any:
+        call = Call(*wire.decode(wire.encode(call)))
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):
+                return wire.decode(self.objects.perform(call, self.objects.find(call, self.namespace)))
+        except Exception as error:
+            message = ": ".join(filter(None, (type(error).__name__, str(error)[:500])))
+            raise Fault(Failure("raised", message)) from error
+
+    def parameters(self, call: Call) -> list[str]:
+        try:
+            return list(inspect.signature(self.objects.find(call, self.namespace)).parameters)
+        except (TypeError, ValueError, LookupError, AttributeError):
+            return []
+
+
+class Reference:
+    """An assignment's solution and its known mistakes."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        solution, mistakes = assignment.reference / "solution.py", assignment.reference / "mistakes.py"
+        self.source = assignment.read(solution)
+        self.module = ModuleType("solution")
+        with _blamed_on(solution):
+            exec(compile(self.source, solution, "exec"), vars(self.module))
+        self.mistakes: list[Mistake] = []
+        if mistakes.exists():
+            with _blamed_on(mistakes), _importable(self.module):
+                # Read from the object itself, since a class would inherit its base's label.
+                labels = (getattr(v, "__dict__", {}).get("_mistake") for v in runpy.run_path(str(mistakes)).values())
+                self.mistakes = list(dict.fromkeys(filter(None, labels)))
+
+    def name_for(self, question: str) -> str:
+        """The function or class that a question is about: `top_k` for `top_k` and for `top_k_time`."""
+        for name in (question, question.rpartition("_")[0]):
+            if name in vars(self.module):
+                return name
+        known = [name for name, value in vars(self.module).items() if callable(value)]
+        raise UserError(f"solution.py has no function for the question '{question}'; {suggest(question, known)}")
+
+    def subject(self, mistake: Mistake | None = None) -> Local:
+        replaced = {self.name_for(mistake.question): mistake.code} if mistake else {}
+        return Local(vars(self.module) | replaced)
+
+
+@contextlib.contextmanager
+def _blamed_on(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise UserError(f"{path} does not run ({type(error).__name__}: {error}); correct it.") from error
+
+
+@contextlib.contextmanager
+def _importable(module: ModuleType) -> Iterator[None]:
+    sys.modules[module.__name__] = module
+    try:
+        yield
+    finally:
+        del sys.modules[module.__name__]

@@ -1,0 +1,98 @@
+"""A pytest session that collects once and runs each test any number of times."""
+
+import contextlib
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from _pytest.config import _prepareconfig
+
+from autograder.errors import UserError
+from autograder.sandbox.proxy import Fault
+from autograder.testing import plugin
+from autograder.testing.trial import Trial
+
+PUBLIC_TESTS, HIDDEN_TESTS, HELPERS = "test_public.py", "test_hidden.py", "helpers.py"
+
+_UNUSED_PLUGINS = (
+    "cacheprovider capture debugging doctest faulthandler junitxml legacypath logging pastebin setuponly "
+    "setupplan stepwise terminal terminalprogress threadexception unittest unraisableexception warnings"
+)
+
+
+class _Complaints(list[str]):
+    def pytest_exception_interact(self, call: pytest.CallInfo[None], report: pytest.CollectReport) -> None:
+        assert call.excinfo
+        cause = call.excinfo.value.__cause__ or call.excinfo.value
+        self.append(f"{report.nodeid} cannot be loaded ({type(cause).__name__}: {cause})")
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    __eq__ = object.__eq__
+
+
+def collect(folder: Path) -> dict[str, pytest.Function]:
+    """The tests in `folder` by id, public ones first."""
+    files = [str(folder / name) for name in (PUBLIC_TESTS, HIDDEN_TESTS) if (folder / name).exists()]
+    if not files:
+        raise UserError(f"{folder} has no tests; add {PUBLIC_TESTS}.")
+    options = ["-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder}", "--noconftest"]
+    options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
+    complaints = _Complaints()
+    with _undisturbed(folder):
+        config = _prepareconfig([*options, *files], [plugin, complaints])
+        config._do_configure()
+        session = pytest.Session.from_config(config)
+        config.hook.pytest_sessionstart(session=session)
+        with contextlib.suppress(pytest.UsageError):
+            session.perform_collect()
+    if complaints:
+        raise UserError(f"In {folder}, {' '.join(complaints[0].split())}; correct it.")
+    return by_id(session.items)
+
+
+def by_id(items: list[pytest.Item]) -> dict[str, pytest.Function]:
+    return {
+        f"{item.path.name}::{item.nodeid.partition('::')[2]}": item
+        for item in items
+        if isinstance(item, pytest.Function)
+    }
+
+
+def run(test: pytest.Function, trial: Trial) -> BaseException | None:
+    """Runs the test with its fixtures, and gives whatever ended it."""
+    test.stash[plugin.TRIAL] = trial
+    test._initrequest()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            test.ihook.pytest_runtest_setup(item=test)
+            test.runtest()
+    except (UserError, ConnectionError):
+        raise  # the author's or the grader's fault, which must not become the student's
+    except (Exception, Fault, pytest.fail.Exception, pytest.skip.Exception) as error:
+        return error
+    finally:
+        test.ihook.pytest_runtest_teardown(item=test, nextitem=None)
+        del test.stash[plugin.TRIAL]
+    return None
+
+
+@contextlib.contextmanager
+def _undisturbed(folder: Path) -> Iterator[None]:
+    """Keeps the user's pytest set-up out, and leaves no trace: every assignment's files have the same names."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+            patch.delenv(variable, raising=False)
+        patch.setattr(sys, "path", [str(folder), *sys.path])
+        patch.setattr(sys, "meta_path", list(sys.meta_path))
+        names = [Path(name).stem for name in (PUBLIC_TESTS, HIDDEN_TESTS, HELPERS)]
+        for name in names:
+            patch.delitem(sys.modules, name, raising=False)
+        try:
+            yield
+        finally:
+            for name in names:
+                sys.modules.pop(name, None)

@@ -1,0 +1,65 @@
+"""What a test holds in place of the student's module and objects."""
+
+from typing import Any
+
+from autograder.sandbox.calls import Call
+from autograder.sandbox.wire import Handle
+from autograder.testing.compare import Comparison
+from autograder.testing.trial import Trial
+
+
+class StandIn:
+    """The student's module, or with a handle, one of their objects."""
+
+    def __init__(self, trial: Trial, comparison: Comparison | None, handle: Handle | None = None) -> None:
+        self._trial, self._comparison, self._handle = trial, comparison, handle
+
+    def using(self, comparison: Comparison) -> "StandIn":
+        return StandIn(self._trial, comparison, self._handle)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if self._handle and name not in self._handle.methods:
+            return self._send(Call(name, (), {}, self._handle, "get"))
+        return _Function(self, name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return _Function(self, "__call__")(*args, **kwargs)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both stand for one object. The student's own `__eq__` has no say."""
+        return isinstance(other, StandIn) and _key(self) == _key(other)
+
+    def __repr__(self) -> str:
+        return repr(self._handle) if self._handle else "student"
+
+    def _send(self, call: Call) -> Any:
+        args = tuple(map(_unwrap, call.args))
+        kwargs = {name: _unwrap(value) for name, value in call.kwargs.items()}
+        return self._wrap(self._trial.call(call._replace(args=args, kwargs=kwargs), self._comparison))
+
+    def _wrap(self, value: Any) -> Any:
+        if isinstance(value, Handle):
+            return StandIn(self._trial, self._comparison, value)
+        return type(value)(map(self._wrap, value)) if isinstance(value, list | tuple) else value
+
+
+class _Function:
+    def __init__(self, owner: StandIn, name: str) -> None:
+        self._owner, self._name = owner, name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._owner._send(Call(self._name, args, kwargs, self._owner._handle))
+
+    def each(self, *columns: Any) -> None:
+        """One call for each row of the columns, in a single round trip."""
+        self._owner._send(Call(self._name, columns, {}, self._owner._handle, "each"))
+
+
+def _unwrap(value: Any) -> Any:
+    return value._handle if isinstance(value, StandIn) else value
+
+
+def _key(stand_in: StandIn) -> str:
+    return stand_in._handle.key if stand_in._handle else ""

@@ -1,0 +1,137 @@
+"""One run of one test: the calls that it makes, what came back, and why it failed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+from msgspec.structs import replace
+
+from autograder.course import Table
+from autograder.results import Failure
+from autograder.sandbox import wire
+from autograder.sandbox.calls import Call
+from autograder.sandbox.proxy import Fault, Proxy
+from autograder.sandbox.wire import Handle
+from autograder.testing.compare import Comparison, close
+from autograder.testing.containers import Mismatch, conform
+from autograder.testing.display import show, show_calls
+from autograder.testing.recording import Answer, Case, Outcome, Symptom
+from autograder.testing.reference import Local
+
+
+@dataclass
+class Exchange:
+    call: Call
+    parameters: list[str]
+    comparison: Comparison | None
+    got: Any = None
+    failure: str = ""
+    expected: str = ""
+    """Set when the comparison failed."""
+
+
+class Trial:
+    def __init__(
+        self, case: Case, subject: Proxy | Local, tables: dict[str, Table], is_reference: bool = False
+    ) -> None:
+        self.case, self.subject, self.tables, self.is_reference = case, subject, tables, is_reference
+        self.answers = [] if is_reference else case.answers
+        self.exchanges: list[Exchange] = []
+
+    def call(self, call: Call, comparison: Comparison | None) -> Any:
+        """Makes the call, and compares its outcome with the reference's if there is a comparison."""
+        if self.is_reference:
+            return self._record(call, comparison)
+        answer = self._answer_to(call, required=comparison is not None)
+        if answer and comparison:
+            # The recorded inputs, so that the recorded answer holds whatever NumPy's generator now draws.
+            call = Call(*wire.decode(answer.call))._replace(on=call.on)
+        exchange = self._perform(call, answer.parameters if answer else [], comparison)
+        if answer is None:
+            return exchange.got
+        want = wire.decode(answer.value)
+        if comparison:
+            self._compare(exchange, comparison, want)
+        return conform(exchange.got, want)
+
+    def failure(self, error: BaseException) -> Failure:
+        """Why the test ended in `error`, in the student's terms."""
+        last = self.exchanges[-1] if self.exchanges else None
+        if isinstance(error, Fault):
+            failure = error.failure
+        elif isinstance(error, AssertionError | pytest.fail.Exception):
+            kind = error.kind if isinstance(error, Mismatch) else "values"
+            # After an author's message, pytest appends its own account of the expression.
+            message = str(error).split("\nassert ")[0].split("\n + ")[0][:1000]
+            failure = Failure(kind, message or "The answer is wrong.")
+        else:
+            failure = Failure("type", f"The test cannot use the answer ({type(error).__name__}: {error})"[:500])
+        if last is None or failure.kind in ("load", "unwritten"):
+            return failure
+        # A comparison is about its own call and that object's past. An assertion may relate several calls.
+        alone = (last.expected or last.failure) and not last.call.on
+        calls = [(e.call, e.parameters) for e in ([last] if alone else self.exchanges)]
+        got = "" if last.failure else show(last.got)
+        return replace(failure, call=show_calls(calls), expected=last.expected, got=got, printed=self.subject.printed)
+
+    def outcomes(self) -> list[Outcome]:
+        return [Outcome(wire.encode(exchange.got), exchange.failure) for exchange in self.exchanges]
+
+    def shows(self, symptom: Symptom) -> bool:
+        """Whether every call ended as it does with that mistake."""
+        return len(symptom.outcomes) == len(self.exchanges) and all(map(_ended_alike, self.exchanges, symptom.outcomes))
+
+    def _record(self, call: Call, comparison: Comparison | None) -> Any:
+        assert isinstance(self.subject, Local)
+        exchange = self._perform(call, self.subject.parameters(call), comparison)
+        self.answers.append(Answer(wire.encode(call), exchange.parameters, wire.encode(exchange.got)))
+        if comparison:
+            self._compare(exchange, comparison, exchange.got)
+        return exchange.got
+
+    def _answer_to(self, call: Call, required: bool) -> Answer | None:
+        position = len(self.exchanges)
+        if position < len(self.answers) and wire.decode(self.answers[position].call)[0] == call.name:
+            return self.answers[position]
+        if required:
+            raise Mismatch("values", f"An earlier answer led the test to an unexpected call of {call.name}.")
+        return None
+
+    def _perform(self, call: Call, parameters: list[str], comparison: Comparison | None) -> Exchange:
+        exchange = Exchange(call, parameters, comparison)
+        self.exchanges.append(exchange)
+        try:
+            exchange.got = self.subject.perform(call)
+        except Fault as fault:
+            exchange.failure = fault.failure.message
+            raise
+        return exchange
+
+    def _compare(self, exchange: Exchange, comparison: Comparison, want: Any) -> None:
+        owner = exchange.call.on
+        if owner and (want is None or (isinstance(want, Handle) and want.key == owner.key)):
+            # A method that is called for its effect. Later calls show whether it had it.
+            exchange.got = want and owner
+            return
+        try:
+            comparison(exchange.got, want, exchange.call.args)
+        except Exception:
+            exchange.expected = show(want)
+            raise
+
+
+def _ended_alike(exchange: Exchange, outcome: Outcome) -> bool:
+    if exchange.failure or outcome.failure:
+        return exchange.failure == outcome.failure
+    for comparison in filter(None, (close(), exchange.comparison)):
+        try:
+            comparison(exchange.got, wire.decode(outcome.value), exchange.call.args)
+        except Exception:
+            continue
+        # A one-sided comparison, such as "at least as good", also accepts answers that are not alike.
+        try:
+            comparison(wire.decode(outcome.value), exchange.got, exchange.call.args)
+        except Exception:
+            return comparison is not exchange.comparison
+        return True
+    return False
