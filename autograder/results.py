@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-Kind = Literal["load", "unwritten", "raised", "limit", "forbidden", "type", "shape", "values", "skipped"]
+Kind = Literal["load", "unwritten", "raised", "limit", "forbidden", "type", "shape", "values", "cost", "skipped"]
 Status = Literal["ok", "needs_review", "missing", "error"]
 
 DECIMALS = 4
@@ -31,6 +31,19 @@ class Place(Struct, frozen=True):
         return f"{self.file}, line {self.line}"
 
 
+class Growth(Struct, frozen=True):
+    """How counted work or peak memory grew, beside the bound that was asked."""
+
+    quantity: Literal["work", "memory"]
+    variable: str
+    sizes: list[int]
+    measured: list[float]
+    allowed: list[float]
+    """The bound's curve, scaled to start at the first measurement."""
+    bound: str
+    place: Place | None = None
+
+
 class Failure(Struct, frozen=True, omit_defaults=True):
     """The first cause of a failed test."""
 
@@ -53,6 +66,7 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     hint: str = ""
     review: str = ""
     """Why a person should look at this verdict, if so."""
+    growth: Growth | None = None
 
     def details(self) -> list[tuple[str, str]]:
         """What explains the failure below its message, as labels and texts."""
@@ -112,13 +126,19 @@ class Result(Struct, frozen=True):
     """What went wrong while loading. Safe to show to the student."""
     review: list[str] = []
     """Why a person should look at this mark. For staff."""
+    rescaled: tuple[float, float] | None = None
+    """The score and the points, where a course's settings make them other than the questions' sums."""
 
     @property
     def score(self) -> float:
+        if self.rescaled:
+            return self.rescaled[0]
         return round(sum(question.score for question in self.questions), DECIMALS)
 
     @property
     def points(self) -> float:
+        if self.rescaled:
+            return self.rescaled[1]
         return round(sum(question.points for question in self.questions), DECIMALS)
 
     @property
