@@ -7,6 +7,7 @@ import msgspec
 
 from autograder.authoring.build import build
 from autograder.authoring.templates import Templates
+from autograder.batch.course_exam import CourseSource
 from autograder.batch.grade import grade
 from autograder.course import Assignment, Course
 from autograder.formats.archives import Files, write_files
@@ -33,7 +34,7 @@ def run_demo(out: Path) -> bool:
     files = _sample_class(assignment, Templates(assignment, suite.recording), recipes)
     write_files(out / "submissions", files)
     print(f"Grading the {len(files)} sample submissions in {out / 'submissions'}\n")
-    return grade(assignment, [out / "submissions"], out / "results")
+    return grade(CourseSource(assignment), [out / "submissions"], out / "results")
 
 
 def _sample_class(assignment: Assignment, templates: Templates, recipes: Path) -> Files:

@@ -7,22 +7,20 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
+from autograder.batch.exam import ExamSource
 from autograder.batch.inputs import find_submissions
-from autograder.course import Assignment
-from autograder.formats.archives import write_files
-from autograder.formats.gradescope import results_json
-from autograder.formats.submissions import Brief, open_submission
+from autograder.formats.archives import Refused, read_path, write_files
 from autograder.reports.terminal import plain, print_table
 from autograder.reports.text import spreadsheet_cell
 from autograder.results import Result, number
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import GraderFailure, cores, run_jobs
 from autograder.sandbox.probe import require_confinement
-from autograder.testing.suite import Suite
+from autograder.submission import Submission
 
 
 def grade(
-    assignment: Assignment,
+    source: ExamSource,
     inputs: list[Path],
     out: Path,
     jobs: int | None = None,
@@ -34,21 +32,24 @@ def grade(
     out.mkdir(parents=True, exist_ok=True)
 
     def new_sandbox() -> Sandbox:
-        return Sandbox([assignment.course.root, out, *inputs], "none" if unconfined else "any")
+        return Sandbox([*source.secrets, out, *inputs], "none" if unconfined else "any")
 
     with new_sandbox() as sandbox:
-        suite = Suite.record(assignment)
+        exam = source.open()
         if not unconfined:
             require_confinement(sandbox)
-    recording = suite.recording
-    brief = Brief(recording.slug, recording.names, recording.template)
 
     def mark(sandbox: Sandbox, student: str) -> Result:
-        return suite.mark(sandbox, open_submission(students[student], brief))
+        try:
+            submission = exam.read(read_path(students[student]))
+        except Refused as refusal:
+            submission = Submission("", unreadable=f"The submission was refused. {refusal}")
+        return exam.mark(sandbox, submission)
 
-    ids = [question.id for question in recording.questions]
-    most = number(sum(question.points for question in recording.questions))
+    ids = list(exam.questions)
+    most = number(exam.points)
     rows = {}
+    results: dict[str, Result | None] = {}
     progress = Console(stderr=True)
     outcomes = run_jobs(mark, list(students), new_sandbox, jobs or cores())
     for student, result in track(
@@ -59,12 +60,13 @@ def grade(
         console=progress,
         disable=not progress.is_terminal,
     ):
+        results[student] = None if isinstance(result, GraderFailure) else result
         if isinstance(result, GraderFailure):
             progress.print(plain(f"{student} could not be graded: {result}", "red"))
             rows[student] = ["error", "", most, *[""] * len(ids)]
             continue
         shown = result if release_hidden else result.for_student()
-        write_files(out / "students" / student, {"results.json": results_json(shown)})
+        write_files(out / "students" / student, {"results.json": exam.results_json(shown)})
         rows[student] = [
             result.status,
             number(result.score),
@@ -77,8 +79,10 @@ def grade(
         [["student", "status", "score", "max_score", *ids]]
         + [[spreadsheet_cell(student), *row] for student, row in sorted(rows.items())]
     )
-    write_files(out, {"grades.csv": table.getvalue().encode()})
+    write_files(out, {"grades.csv": table.getvalue().encode()} | exam.class_files(results))
     console = Console()
+    for notice in exam.notices:
+        console.print(plain(notice, "yellow"))
     print_table(console, ["student", "status", "score", "out of"], ([s, *r[:3]] for s, r in sorted(rows.items())))
     console.print(plain(f"\nWrote {out / 'grades.csv'}"), soft_wrap=True)
     return all(row[0] != "error" for row in rows.values())

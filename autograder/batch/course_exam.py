@@ -1,0 +1,57 @@
+"""One of a course's own assignments, as a batch sees it."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from autograder.batch.digests import digest_paths
+from autograder.course import Assignment
+from autograder.formats.archives import Files
+from autograder.formats.gradescope import results_json
+from autograder.formats.submissions import Brief, choose
+from autograder.results import DECIMALS, Result
+from autograder.sandbox.host import Sandbox
+from autograder.submission import Submission
+
+if TYPE_CHECKING:
+    from autograder.testing.suite import Suite
+
+
+class CourseSource:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.secrets = [assignment.course.root]
+
+    def fingerprint(self) -> bytes:
+        assignment, course = self.assignment, self.assignment.course
+        data = [course.root / "data" / source.file for source in assignment.settings.data.values()]
+        return digest_paths([assignment.folder, assignment.reference, course.seed_file, *data])
+
+    def open(self) -> "CourseExam":
+        from autograder.testing.suite import Suite  # pytest and NumPy, which an unchanged class does without
+
+        return CourseExam(Suite.record(self.assignment))
+
+
+class CourseExam:
+    def __init__(self, suite: "Suite") -> None:
+        recording = suite.recording
+        self.suite = suite
+        self.title = suite.settings.title
+        self.questions = {question.id: question.points for question in recording.questions}
+        self.points = round(sum(self.questions.values()), DECIMALS)
+        self.written = dict(suite.settings.written)
+        self.template = recording.template
+        self.notices: list[str] = []
+
+    def read(self, files: Files) -> Submission:
+        recording = self.suite.recording
+        return choose(files, Brief(recording.slug, recording.names, recording.template))
+
+    def mark(self, sandbox: Sandbox, submission: Submission) -> Result:
+        return self.suite.mark(sandbox, submission)
+
+    def results_json(self, result: Result) -> bytes:
+        return results_json(result)
+
+    def class_files(self, results: Mapping[str, Result | None]) -> Files:
+        return {}
