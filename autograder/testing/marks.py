@@ -13,6 +13,8 @@ class Mistake(NamedTuple):
     question: str
     hint: str
     code: Any
+    earns: float = 0
+    """The share of a cost question's points that this slow solution keeps."""
 
 
 def question(id: str, *, points: float = 1, needs: str = "", hint: str = "") -> pytest.MarkDecorator:
@@ -20,11 +22,11 @@ def question(id: str, *, points: float = 1, needs: str = "", hint: str = "") -> 
     return pytest.mark.question(id=id, points=points, needs=needs, hint=hint)
 
 
-def mistake(*, of: str, hint: str) -> Callable[[T], T]:
+def mistake(*, of: str, hint: str, earns: float = 0) -> Callable[[T], T]:
     """Marks a function or class as a known wrong answer to a question."""
 
     def label(code: Any) -> Any:
-        code._mistake = Mistake(code.__name__, of, hint, code)
+        code._mistake = Mistake(code.__name__, of, hint, code, earns)
         return code
 
     return label
