@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autograder.cli.parser import Commands, Options, add_command
+from autograder.cli.parser import Commands, Options, add_command, positive
 
 
 def add_commands(commands: Commands) -> None:
@@ -10,6 +10,16 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", default=Path("demo-output"), help="default: %(default)s")
 
     add_command(commands, "list", _list)
+
+    parser = add_command(commands, "init", _init)
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+
+    parser = add_command(commands, "new", _new)
+    parser.add_argument("slug", metavar="SLUG", help="the assignment's short name, such as moving_average")
+
+    parser = add_command(commands, "verify", _verify)
+    parser.add_argument("slugs", nargs="*", metavar="SLUG", help="default: every assignment")
+    parser.add_argument("--seeds", type=positive, metavar="N", default=0, help="repeat under N other secret seeds")
 
     parser = add_command(commands, "build", _build)
     parser.add_argument("slugs", nargs="*", metavar="SLUG", help="default: every assignment")
@@ -33,6 +43,40 @@ def _list(options: Options) -> int:
 
     print_table(Console(), HEADERS, catalogue(Course.find(options.course)))
     return 0
+
+
+def _init(options: Options) -> int:
+    """Start a private course from the bank, with a fresh secret seed."""
+    from autograder.authoring.scaffold import init
+
+    course = init(options.folder)
+    print(f"Started a course of {len(course.slugs)} assignments in {course.root}.")
+    print("Keep the folder private: it holds the references, the hidden tests and the secret seed.")
+    print("In it, run `autograder verify`, then `autograder build --out dist`.")
+    return 0
+
+
+def _new(options: Options) -> int:
+    """Start an assignment from a small working example."""
+    from autograder.authoring.scaffold import new
+
+    print(*new(options.slug, options.course), sep="\n")
+    print(f"Edit these, and test them with `autograder verify {options.slug}`.")
+    return 0
+
+
+def _verify(options: Options) -> int:
+    """Test the tests. Exits with 1 on any finding."""
+    from autograder.authoring.verify import verify
+    from autograder.course import Course
+    from autograder.reports.text import printable
+
+    failed = False
+    for assignment in Course.find(options.course).assignments(options.slugs):
+        report = verify(assignment, options.seeds)
+        print(printable(f"{assignment.slug}: {report}"), flush=True)
+        failed |= bool(report.findings)
+    return int(failed)
 
 
 def _build(options: Options) -> int:

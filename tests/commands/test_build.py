@@ -3,14 +3,16 @@ import os
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 
 import nbformat
 import pytest
 from support import BANK, SOLUTION, autograder
 
 from autograder.authoring.build import build
-from autograder.authoring.templates import Templates
-from autograder.formats.notebooks import write_cells
+from autograder.authoring.examiner import Examiner
+from autograder.authoring.mistakes import wrong_answers
+from autograder.authoring.verify import verify
 from autograder.testing.recording import Recording
 from autograder.testing.suite import Suite
 
@@ -55,15 +57,16 @@ def test_builds_are_reproducible(course, tmp_path):
 
 
 @pytest.mark.parametrize("slug", BANK.slugs)
-def test_the_reference_earns_everything_and_the_stub_nothing(mark, slug):
+def test_the_bank_verifies(slug):
+    report = verify(BANK.assignment(slug))
+    assert not report.findings, str(report)
+    nbformat.validate(nbformat.read(BANK.assignment(slug).templates / f"{slug}.ipynb", 4))
+
+
+@pytest.mark.parametrize("slug", BANK.slugs)
+def test_the_bank_has_two_right_solutions_and_two_mistakes_a_question(slug):
     assignment = BANK.assignment(slug)
-    suite = Suite.record(assignment)
-    templates = Templates(assignment, suite.recording)
-    source = assignment.read(assignment.reference / "solution.py")
-    for solved in ({"a.py": source}, {"a.ipynb": write_cells(templates.solved_cells(source))}):
-        result = mark(solved, suite)
-        assert result.score == result.points > 0
-    for name, blank in templates.files().items():
-        assert mark({name: blank}, suite).score == 0
-        assert (assignment.templates / name).read_bytes() == blank, "run `autograder build`"
-    nbformat.validate(nbformat.read(assignment.templates / f"{slug}.ipynb", 4))
+    examiner = Examiner(assignment, Suite.record(assignment))
+    counts = Counter(id for answer in wrong_answers(examiner) for id in {answer.mistake.question, *answer.slow})
+    assert len(list(assignment.reference.glob("right/*.py"))) >= 2
+    assert [question.id for question in examiner.questions if counts[question.id] < 2] == []

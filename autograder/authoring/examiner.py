@@ -1,0 +1,103 @@
+"""Marks an author's own code as a student's would be marked, and words what is wrong with the marks."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+from autograder.course import Assignment
+from autograder.errors import UserError
+from autograder.formats.archives import Files
+from autograder.formats.submissions import Brief, choose
+from autograder.results import QuestionResult, Result, number
+from autograder.sandbox import wire
+from autograder.sandbox.host import Sandbox
+from autograder.sandbox.pool import GraderFailure, cores, run_jobs
+from autograder.testing.recording import Question
+from autograder.testing.suite import Suite
+
+T = TypeVar("T")
+
+MARKED_DOWN = "right work marked down"
+MISSED = "mistake missed"
+
+
+class Finding(NamedTuple):
+    kind: str
+    text: str
+    seed: str = ""
+    """Empty for the course's own."""
+
+    def __str__(self) -> str:
+        under = f" under seed {self.seed}" if self.seed else ""
+        return f"{self.kind}{under}: {self.text}"
+
+
+@dataclass(frozen=True)
+class Examiner:
+    assignment: Assignment
+    suite: Suite
+
+    @property
+    def source(self) -> str:
+        return self.assignment.read(self.assignment.reference / "solution.py")
+
+    @property
+    def questions(self) -> list[Question]:
+        return self.suite.recording.questions
+
+    def with_cases(self, ids: Collection[str]) -> "Examiner":
+        """Runs these cases alone. The others count for nothing, so no question waits for them."""
+        return replace(self, suite=replace(self.suite, tests={id: self.suite.tests[id] for id in ids}))
+
+    def is_cost(self, question: Question) -> bool:
+        return any("cost" in self.suite.tests[case.id].fixturenames for case in question.cases)
+
+    def subject_of(self, question: str) -> str:
+        """`top_k` for `top_k` and for `top_k_time`."""
+        return question if question in self.suite.recording.names else question.rpartition("_")[0]
+
+    def names_in(self, question: Question) -> set[str]:
+        """The student's functions and classes that a question uses."""
+        called = {wire.decode(answer.call)[0] for case in question.cases for answer in case.answers}
+        return (called | {self.subject_of(question.id)}) & set(self.suite.recording.names)
+
+    def mark(self, sandbox: Sandbox, files: Files, only: Collection[str] = ()) -> Result:
+        """Grades the first of the files."""
+        recording = self.suite.recording
+        brief = Brief(recording.slug, recording.names, recording.template)
+        return self.suite.mark(sandbox, choose(files, brief, next(iter(files))), only)
+
+    def run(self, jobs: Sequence[Callable[[Sandbox], T]]) -> list[T]:
+        """On every core. The outcomes come in the jobs' order."""
+        outcomes: dict[int, T] = {}
+        for n, outcome in run_jobs(lambda sandbox, n: jobs[n](sandbox), range(len(jobs)), self.sandbox, cores()):
+            if isinstance(outcome, GraderFailure):
+                raise UserError(f"Marking stopped ({outcome}); correct that and run again.")
+            outcomes[n] = outcome
+        return [outcomes[n] for n in range(len(jobs))]
+
+    def sandbox(self) -> Sandbox:
+        return Sandbox([self.assignment.course.root])
+
+
+def marked_down(who: str, questions: Collection[QuestionResult]) -> list[Finding]:
+    """For questions that must earn everything, with no doubt attached."""
+    findings = []
+    for question in questions:
+        case = question.first_failed
+        # A question that only waits for another would repeat that one's finding.
+        if case and not all(c.failure and c.failure.kind == "skipped" for c in question.cases):
+            case = next((c for c in question.cases if c.failure and c.failure.kind != "skipped"), case)
+            findings.append(Finding(MARKED_DOWN, f"{who} fails {case.id} of {question.id}.\n{case.feedback()}"))
+        elif not case and question.score != question.points:
+            findings.append(Finding(MARKED_DOWN, f"{who} earns {earned(question)}."))
+    return findings + undetermined(who, questions)
+
+
+def undetermined(who: str, questions: Collection[QuestionResult]) -> list[Finding]:
+    doubted = [case for question in questions for case in question.cases if case.review]
+    return [Finding("undetermined", f"{who} needs review in {case.id}.\n{case.review}") for case in doubted]
+
+
+def earned(question: QuestionResult) -> str:
+    return f"{number(question.score)} of {number(question.points)} points in {question.id}"

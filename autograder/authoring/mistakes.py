@@ -1,0 +1,118 @@
+"""Hands each known mistake in as a submission, and judges the marks that it gets."""
+
+import ast
+from dataclasses import dataclass
+from math import isclose
+
+from autograder.authoring.examiner import MISSED, Examiner, Finding, earned, marked_down, undetermined
+from autograder.errors import UserError, suggest
+from autograder.formats.archives import Files
+from autograder.results import QuestionResult, Result, number
+from autograder.sandbox.host import Sandbox
+from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.testing.marks import Mistake
+from autograder.testing.reference import Reference
+
+_MODULE = "mistakes"
+# A worker does not load the pytest plugin.
+_IDLE_DECORATOR = "def mistake(**label): return lambda code: code"
+
+
+@dataclass(frozen=True)
+class WrongAnswer:
+    mistake: Mistake
+    files: Files
+    libraries: set[str]
+    slow: dict[str, float]
+    """Of a slow solution, the share that it should earn of each cost question that it is declared for."""
+    keeps: list[str]
+    """The questions in which it must lose nothing."""
+
+    def mark(self, examiner: Examiner, sandbox: Sandbox) -> Result:
+        sandbox.preload(self.libraries)
+        return examiner.mark(sandbox, self.files, [self.mistake.question, *self.slow, *self.keeps])
+
+    def judge(self, result: Result) -> list[Finding]:
+        who, questions = self.mistake.name, {question.id: question for question in result.questions}
+        if broken := marked_down(who, [questions[id] for id in self.keeps]):
+            return [Finding("mistake in the wrong question", finding.text) for finding in broken]
+        if not self.slow:
+            return self._judge_hint(questions[self.mistake.question])
+        findings = undetermined(who, [questions[id] for id in self.slow])
+        for id, share in self.slow.items():
+            question, due = questions[id], share * questions[id].points
+            if not isclose(question.score, due, abs_tol=1e-3):
+                kind = MISSED if question.score > due else "slow work marked too low"
+                why = f"\n{question.first_failed.feedback()}" if question.first_failed else ""
+                findings.append(Finding(kind, f"{who} earns {earned(question)}, and should earn {number(due)}.{why}"))
+        return findings
+
+    def _judge_hint(self, question: QuestionResult) -> list[Finding]:
+        who, case = self.mistake.name, question.first_failed
+        if case is None or question.score == question.points:
+            return [Finding(MISSED, f"{who} earns {earned(question)}; add a test that it fails.")]
+        if case.hint != self.mistake.hint:
+            return [Finding("wrong hint", f"{who} does not get its own hint in {case.id}.\n{case.feedback()}")]
+        return []
+
+
+def wrong_answers(examiner: Examiner) -> list[WrongAnswer]:
+    assignment = examiner.assignment
+    mistakes = Reference(assignment).mistakes
+    if not mistakes:
+        return []
+    body = ast.parse(assignment.read(assignment.reference / f"{_MODULE}.py")).body
+    labels = {getattr(node, "name", ""): _take_labels(node) for node in body}
+    body = [ast.parse(_IDLE_DECORATOR).body[0] if _imports_decorator(node) else node for node in body]
+    facts = [facts_of(node, ["solution"]) for node in body]
+    for node, fact in zip(body, facts, strict=True):
+        fact.passive |= isinstance(node, ast.Import | ast.ImportFrom)  # or every mistake would need all the others
+    imported = {module for node in ast.parse(examiner.source).body for module in facts_of(node, ()).modules}
+    uses = {question.id: examiner.names_in(question) for question in examiner.questions}
+    costs = [question.id for question in examiner.questions if examiner.is_cost(question)]
+    needs = {question.id: question.needs for question in examiner.questions}
+
+    answers = []
+    for mistake in mistakes:
+        name, needed = examiner.subject_of(mistake.question), needed_for(mistake.name, facts)
+        others = [f"from solution import {other}" for other in examiner.suite.recording.names if other != name]
+        files = {
+            "submission.py": "\n".join([*others, f"from {_MODULE} import {mistake.name} as {name}"]),
+            f"{_MODULE}.py": "\n".join(ast.unparse(body[index]) for index in needed),
+            "solution.py": examiner.source,
+        }
+        slow: dict[str, float] = {}
+        keeps = [needs[mistake.question], name]
+        if mistake.question in costs:
+            slow = dict(map(_declared, labels.get(mistake.name, [])[1:])) | {
+                mistake.question: getattr(mistake, "earns", 0)
+            }
+            for id in slow.keys() - costs:
+                raise UserError(f"The slow solution {mistake.name} is of '{id}', not a cost; {suggest(id, costs)}")
+            keeps += [id for id, names in uses.items() if name in names]
+        keeps = [id for id in uses if id in keeps and id != mistake.question and id not in slow]
+        libraries = imported.union(*(facts[index].modules for index in needed))
+        answers.append(WrongAnswer(mistake, {n: text.encode() for n, text in files.items()}, libraries, slow, keeps))
+    return answers
+
+
+def _take_labels(node: ast.stmt) -> list[ast.Call]:
+    """Removes a definition's `@mistake(...)` decorators, and gives them."""
+    if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return []
+    labels = [d for d in node.decorator_list if isinstance(d, ast.Call) and ast.unparse(d.func) == "mistake"]
+    node.decorator_list = [decorator for decorator in node.decorator_list if decorator not in labels]
+    return labels
+
+
+def _imports_decorator(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and (node.module or "").startswith("autograder.testing")
+
+
+def _declared(label: ast.Call) -> tuple[str, float]:
+    """Of stacked decorators, only the top one's label stays on the code, so the others are read as text."""
+    try:
+        given = {keyword.arg: ast.literal_eval(keyword.value) for keyword in label.keywords if keyword.arg != "hint"}
+    except ValueError:
+        raise UserError(f"Line {label.lineno} of mistakes.py computes `of` or `earns`; write the value out.") from None
+    return given["of"], given.get("earns", 0)
