@@ -7,7 +7,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -18,6 +18,8 @@ ENGINE = Path(__file__).resolve().parent
 COURSE_FOLDERS = ("assignments", "reference", "student_templates", "data")
 CHECKS = "checks"
 """Where a student's folder keeps the public tests."""
+
+T = TypeVar("T")
 
 Points = Annotated[float, Meta(ge=0, le=1e6)]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
@@ -31,6 +33,8 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
 
 class DataFile(Struct, frozen=True, forbid_unknown_fields=True):
     file: str
+    drop: list[str] = []
+    rename: dict[str, str] = {}
     held_out: Annotated[float, Meta(ge=0, lt=1)] = 0
 
 
@@ -48,14 +52,28 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def read(cls, path: Path) -> "Settings":
-        try:
-            return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), cls)
-        except (OSError, ValueError, msgspec.ValidationError) as error:
-            if unknown := re.search(r"unknown field `(.*?)`", str(error)):
-                keys = cls.__struct_fields__ + Limits.__struct_fields__ + DataFile.__struct_fields__
-                fix = suggest(unknown[1], (key for key in keys if key != unknown[1]))
-                raise UserError(f"{path} has an unknown setting '{unknown[1]}'; {fix}") from None
-            raise UserError(f"{path} cannot be read ({error}); correct it and run again.") from None
+        return read_toml(path, cls)
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(tomllib.loads(read_text(path)), shape)
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        if unknown := re.search(r"unknown field `(.*?)`", str(error)):
+            tables = msgspec.json.schema(shape)["$defs"].values()
+            keys = dict.fromkeys(key for table in tables for key in table["properties"] if key != unknown[1])
+            fix = suggest(unknown[1], keys)
+            if any(unknown[1] in table["properties"] for table in tables):
+                fix = "it belongs under another [heading], or above the first."
+            raise UserError(f"{path} has an unknown setting '{unknown[1]}'; {fix}") from None
+        raise UserError(f"{path} cannot be read ({error}); correct it and run again.") from None
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it again as UTF-8.") from None
 
 
 class Table(Struct, frozen=True):
@@ -100,9 +118,9 @@ class Course:
 
     @property
     def seed(self) -> str:
-        if not self.seed_file.is_file():
-            raise UserError(f"{self.seed_file} is missing; create it with any long secret text.")
-        return self.seed_file.read_text(encoding="utf-8-sig").strip()
+        if not (self.seed_file.is_file() and (seed := read_text(self.seed_file).strip())):
+            raise UserError(f"{self.seed_file} is missing or empty; write any long secret text in it.")
+        return seed
 
     def assignment(self, slug: str) -> "Assignment":
         if slug not in self.slugs:
@@ -135,24 +153,63 @@ class Assignment:
     def read(self, path: Path) -> str:
         if not path.is_file():
             raise UserError(f"{path} is missing; the assignment '{self.slug}' needs it.")
-        return path.read_text(encoding="utf-8-sig")
+        return read_text(path)
 
     def tables(self, seed: str) -> dict[str, Table]:
-        return {
-            name: _split(self.read(self.course.root / "data" / source.file), source.held_out, seed)
-            for name, source in self.settings.data.items()
-        }
+        tables = {}
+        for name, source in self.settings.data.items():
+            path = self.course.root / "data" / source.file
+            tables[name] = _split(_columns(_rows(self.read(path), path), source, path), source.held_out, seed)
+        return tables
 
 
 def _is_course(path: Path) -> bool:
     return (path / "assignments").is_dir() and (path / "reference").is_dir()
 
 
-def _split(text: str, share: float, seed: str) -> Table:
-    if not share:
-        return Table(text.encode())
-    header, *rows = (row for row in csv.reader(io.StringIO(text)) if any(row))
-    order = sorted(range(len(rows)), key=lambda row: hashlib.sha256(f"{seed}/{row}".encode()).digest())
+def _rows(text: str, path: Path) -> list[list[str]]:
+    """The header and the rows, without blank rows, empty columns or the spaces around a cell."""
+    reader = csv.reader(io.StringIO(text), skipinitialspace=True)
+    lines = {}
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                lines[reader.line_num] = cells
+    except csv.Error as error:
+        raise UserError(f"{path} cannot be read at line {reader.line_num} ({error}); correct it.") from None
+    if len(lines) < 2:
+        raise UserError(f"{path} holds no table; give it a line of column names, then the rows.")
+    header = next(iter(lines.values()))
+    fix = "save it as comma-separated values with decimal points, and the column names on the first line."
+    if len(header) == 1 and (separator := re.search(r"[;\t|]", header[0])):
+        raise UserError(f"{path} separates its columns with {separator[0]!r}; {fix}")
+    for line, row in lines.items():
+        if len(row) != len(header):
+            raise UserError(f"Line {line} of {path} has {len(row)} cells, but the first has {len(header)}; {fix}")
+    return [list(row) for row in zip(*filter(any, zip(*lines.values(), strict=True)), strict=True)]
+
+
+def _columns(rows: list[list[str]], source: DataFile, path: Path) -> list[list[str]]:
+    header, drop = rows[0], [name.strip() for name in source.drop]
+    rename = {old.strip(): new for old, new in source.rename.items()}
+    for name in (*drop, *rename):
+        if name not in header:
+            raise UserError(f"{path} has no column '{name}'; {suggest(name, header)}")
+    kept = [n for n, name in enumerate(header) if name not in drop]
+    names = [rename.get(header[n], header[n]) for n in kept]
+    if not names:
+        raise UserError(f"Every column of {path} is dropped; keep at least one.")
+    for position, name in zip(kept, names, strict=True):
+        if not name or names.count(name) > 1:
+            fix = 'put the names on the first line, or leave the column out with drop = [""].'
+            fix = "give it one." if name else fix
+            raise UserError(f"Column {position + 1} of {path} has no name of its own; {fix}")
+    return [names, *([row[n] for n in kept] for row in rows[1:])]
+
+
+def _split(table: list[list[str]], share: float, seed: str) -> Table:
+    header, *rows = table
+    order = sorted(range(len(rows) if share else 0), key=lambda row: hashlib.sha256(f"{seed}/{row}".encode()).digest())
     held_out = set(order[: round(share * len(rows))])
 
     def part(hidden: bool) -> bytes:
@@ -161,4 +218,4 @@ def _split(text: str, share: float, seed: str) -> Table:
         csv.writer(out, lineterminator="\n").writerows([header, *chosen])
         return out.getvalue().encode()
 
-    return Table(part(hidden=False), part(hidden=True))
+    return Table(part(hidden=False), part(hidden=True) if share else b"")

@@ -1,7 +1,7 @@
 """Marks an author's own code as a student's would be marked, and words what is wrong with the marks."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
 from autograder.course import Assignment
@@ -30,6 +30,18 @@ class Finding(NamedTuple):
     def __str__(self) -> str:
         under = f" under seed {self.seed}" if self.seed else ""
         return f"{self.kind}{under}: {self.text}"
+
+
+@dataclass
+class Report:
+    summary: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        count = len(self.findings)
+        verdict = f"{count} finding{'s' * (count > 1)}" if count else "ok"
+        findings = [str(finding).replace("\n", "\n    ") for finding in self.findings]
+        return "\n  ".join([verdict, *self.summary, *findings])
 
 
 @dataclass(frozen=True)

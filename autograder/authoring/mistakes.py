@@ -84,9 +84,7 @@ def wrong_answers(examiner: Examiner) -> list[WrongAnswer]:
         slow: dict[str, float] = {}
         keeps = [needs[mistake.question], name]
         if mistake.question in costs:
-            slow = dict(map(_declared, labels.get(mistake.name, [])[1:])) | {
-                mistake.question: getattr(mistake, "earns", 0)
-            }
+            slow = dict(map(_declared, labels.get(mistake.name, [])[1:])) | {mistake.question: mistake.earns}
             for id in slow.keys() - costs:
                 raise UserError(f"The slow solution {mistake.name} is of '{id}', not a cost; {suggest(id, costs)}")
             keeps += [id for id, names in uses.items() if name in names]

@@ -5,16 +5,17 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import msgspec
 
-from autograder.authoring.examiner import MARKED_DOWN, Examiner, Finding, earned, marked_down
+from autograder.authoring.examiner import MARKED_DOWN, Examiner, Finding, Report, earned, marked_down
 from autograder.authoring.leaks import find_leaks
 from autograder.authoring.mistakes import WrongAnswer, wrong_answers
+from autograder.authoring.mutation import mutate
 from autograder.authoring.student_zip import student_files
 from autograder.authoring.templates import Templates
 from autograder.course import Assignment
@@ -29,23 +30,16 @@ from autograder.testing.suite import Suite
 Check = Callable[[Sandbox], list[Finding]]
 
 
-@dataclass
-class Report:
-    summary: list[str] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        count = len(self.findings)
-        verdict = f"{count} finding{'s' * (count > 1)}" if count else "ok"
-        findings = [str(finding).replace("\n", "\n    ") for finding in self.findings]
-        return "\n  ".join([verdict, *self.summary, *findings])
-
-
-def verify(assignment: Assignment, seeds: int = 0) -> Report:
+def verify(assignment: Assignment, seeds: int = 0, mutation: bool = False) -> Report:
     report = Report()
     try:
         examiner = Examiner(assignment, Suite.record(assignment))
         _check(examiner, seeds, report)
+        # Tests that fail the reference would seem to catch every mutant.
+        if mutation and not any(f.kind == MARKED_DOWN and f.text.startswith("solution.py") for f in report.findings):
+            mutated = mutate(examiner)
+            report.summary += mutated.summary
+            report.findings += mutated.findings
     except UserError as error:  # one broken assignment must not hide the others' findings
         report.findings.append(Finding("broken assignment", str(error)))
     return report

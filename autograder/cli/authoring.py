@@ -20,6 +20,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "verify", _verify)
     parser.add_argument("slugs", nargs="*", metavar="SLUG", help="default: every assignment")
     parser.add_argument("--seeds", type=positive, metavar="N", default=0, help="repeat under N other secret seeds")
+    parser.add_argument("--mutate", action="store_true", help="plant small faults in the reference, and list survivors")
 
     parser = add_command(commands, "build", _build)
     parser.add_argument("slugs", nargs="*", metavar="SLUG", help="default: every assignment")
@@ -73,7 +74,7 @@ def _verify(options: Options) -> int:
 
     failed = False
     for assignment in Course.find(options.course).assignments(options.slugs):
-        report = verify(assignment, options.seeds)
+        report = verify(assignment, options.seeds, options.mutate)
         print(printable(f"{assignment.slug}: {report}"), flush=True)
         failed |= bool(report.findings)
     return int(failed)

@@ -1,0 +1,104 @@
+"""Marks the reference's mutants, to find what the tests do not look at."""
+
+import ast
+import json
+import time
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from autograder.authoring.examiner import Examiner, Finding, Report
+from autograder.authoring.mutants import Mutant, mutants
+from autograder.course import read_toml
+from autograder.sandbox.host import Sandbox
+from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.testing.recording import Question
+
+EQUIVALENTS = "equivalent.toml"
+# A mutant is taken to be endless when one test takes this many times as long as the reference's whole question.
+_PATIENCE = 10
+_LEAST_SECONDS = 0.25
+
+Fate = Literal["failed", "stopped", "survived"]
+
+
+class Equivalent(Struct, frozen=True, forbid_unknown_fields=True):
+    function: str
+    was: str
+    now: str
+    reason: Annotated[str, Meta(pattern=r"\S")]
+
+
+class Equivalents(Struct, forbid_unknown_fields=True):
+    mutant: list[Equivalent] = []
+
+
+def mutate(examiner: Examiner) -> Report:
+    path = examiner.assignment.reference / EQUIVALENTS
+    explained = {_key(entry) for entry in read_toml(path, Equivalents).mutant} if path.exists() else set()
+    program = [facts_of(node, ()) for node in ast.parse(examiner.source).body]
+    slices = {name: needed_for(name, program) for name in examiner.suite.recording.names}
+    with examiner.sandbox() as sandbox:
+        hurdles = [(q, examiner.names_in(q), _alone(examiner, q, sandbox)) for q in examiner.questions]
+
+    def fate(mutant: Mutant, sandbox: Sandbox) -> Fate:
+        affected = {name for name, statements in slices.items() if mutant.statement in statements}
+        own = mutant.function.partition(".")[0]
+        # The cheapest questions first, and of those the likeliest to fail.
+        for question, names, alone in sorted(hurdles, key=lambda h: (examiner.is_cost(h[0]), h[0].id != own)):
+            if names & affected:
+                result = alone.mark(sandbox, {"mutant.py": mutant.source.encode()}, [question.id])
+                if result.score < result.points:
+                    case = next(q.first_failed for q in result.questions if q.first_failed)
+                    return "stopped" if case.failure and case.failure.kind == "limit" else "failed"
+        return "survived"
+
+    planted = mutants(examiner.source, slices)
+    fates = examiner.run([partial(fate, mutant) for mutant in planted])
+    survivors = [mutant for mutant, end in zip(planted, fates, strict=True) if end == "survived"]
+    unexplained = [mutant for mutant in survivors if _key(mutant) not in explained]
+    report = Report([_summary(Counter(fates), len(unexplained))])
+    report.summary += [f"equivalent: solution.py, line {m.line}: {m.now}" for m in survivors if _key(m) in explained]
+    report.findings += map(_survivor, unexplained)
+    for function, _, now in sorted(explained - set(map(_key, survivors))):
+        text = f"No surviving mutant of {function or 'the module'} reads `{now}`; remove it from {path}."
+        report.findings.append(Finding("stale equivalent", text))
+    return report
+
+
+def _alone(examiner: Examiner, question: Question, sandbox: Sandbox) -> Examiner:
+    """Marks only this question, and soon gives up on an endless loop."""
+    alone = examiner.with_cases([case.id for case in question.cases])
+    if examiner.is_cost(question):
+        return alone
+    start = time.monotonic()
+    alone.mark(sandbox, {"solution.py": examiner.source.encode()}, [question.id])
+    settings = alone.suite.settings
+    seconds = min(settings.limits.seconds, max(_LEAST_SECONDS, _PATIENCE * (time.monotonic() - start)))
+    settings = msgspec.structs.replace(settings, limits=msgspec.structs.replace(settings.limits, seconds=seconds))
+    return replace(alone, suite=replace(alone.suite, settings=settings))
+
+
+def _key(mutant: Mutant | Equivalent) -> tuple[str, str, str]:
+    return mutant.function, mutant.was, mutant.now
+
+
+def _summary(fates: Counter[Fate], unexplained: int) -> str:
+    total, survived = fates.total(), fates["survived"]
+    share = f"{(total - survived) / total:.1%}" if total else "none to plant"
+    return (
+        f"mutants caught: {total - survived} of {total} ({share}), {fates['stopped']} of them by a limit; "
+        f"survivors: {survived - unexplained} equivalent, {unexplained} unexplained"
+    )
+
+
+def _survivor(mutant: Mutant) -> Finding:
+    """Worded so that it can be pasted into the file of equivalents."""
+    fields = zip(Equivalent.__struct_fields__, (*_key(mutant), ""), strict=True)
+    entry = "\n".join(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in fields)
+    text = f"solution.py, line {mutant.line}. Add a test that it fails, or explain it in {EQUIVALENTS}:"
+    return Finding("mutant survived", f"{text}\n[[mutant]]\n{entry}")

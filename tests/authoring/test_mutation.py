@@ -1,0 +1,71 @@
+import ast
+import re
+
+import pytest
+from support import BANK, SOLUTION
+
+from autograder.authoring.examiner import Examiner
+from autograder.authoring.mutants import mutants
+from autograder.authoring.mutation import mutate
+from autograder.errors import UserError
+from autograder.testing.suite import Suite
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("a < b", {"a <= b", "a > b"}),
+        ("(a + b) * c", {"(a - b) * c", "(a + b) / c"}),
+        ("a **= 1", {"a *= 1", "a **= 2", "a **= 0"}),
+        ("0 ** a", {"0 * a", "1 ** a", "(-1) ** a"}),
+        ("a.min(axis=1)", {"a.max(axis=1)", "a.min(axis=0)", "a.min()"}),
+        ("a[:k]", {"a[:k + 1]", "a[:k - 1]"}),
+        ("for i in range(n): pass", {"for i in range(n + 1):", "for i in range(n - 1):"}),
+        ("-abs(a.T)", {"abs(a.T)", "-a.T", "-abs(a)"}),
+        ("raise ValueError(n + 1)", set()),
+    ],
+)
+def test_the_faults_that_are_planted(code, expected):
+    assert {mutant.now for mutant in mutants(code)} == expected
+
+
+def test_only_a_helpers_defaults_are_mutated():
+    source = "def given(a=0.5): pass\ndef helper(a=0.5): pass"
+    assert [(m.function, m.line, m.now) for m in mutants(source, ["given"])] == [("helper", 2, "def helper(a=1.0):")]
+
+
+def test_each_mutant_of_a_real_reference_compiles_and_differs_in_one_line():
+    source = (BANK.assignment("knn").reference / "solution.py").read_text()
+    lines = ast.unparse(ast.parse(source)).split("\n")
+    for mutant in mutants(source):
+        compile(mutant.source, "mutant.py", "exec")
+        pairs = zip(lines, mutant.source.split("\n"), strict=True)
+        assert [(a.strip(), b.strip()) for a, b in pairs if a != b] == [(mutant.was, mutant.now)]
+
+
+def test_survivors_are_findings_until_they_are_explained(course):
+    assignment = course.assignment("toy")
+    helper = "\n\ndef _sum(x):\n    s, i = 0.0, 0\n    while i < len(x):\n        s += np.array(x)[i:i + 1].sum()\n"
+    source = SOLUTION.replace("float(np.sum(x))", "_sum(x)") + helper + "        i += 1\n    return s\n"
+    solution, explained = assignment.reference / "solution.py", assignment.reference / "equivalent.toml"
+    solution.write_text(source)
+    examiner = Examiner(assignment, Suite.record(assignment))
+
+    report = mutate(examiner)
+    assert [re.search(r'line (\d+).*now = "(.*?)"', f.text, re.DOTALL).groups() for f in report.findings] == [
+        ("29", "while i <= len(x):"),
+        ("30", "s += np.array(x)[i:i + 1].mean()"),
+    ]
+    assert re.search(r"[1-9] of them by a limit; survivors: 0 equivalent, 2 unexplained", report.summary[0])
+
+    entry = report.findings[0].text.partition("\n")[2]
+    explained.write_text(entry)
+    with pytest.raises(UserError, match="reason"):
+        mutate(examiner)
+
+    entry = entry.replace('reason = ""', 'reason = "An empty slice adds nothing."\n')
+    explained.write_text(entry + entry.replace("<=", ">"))
+    solution.write_text("# Moves every line.\n" + source)
+    again = mutate(examiner)
+    assert [finding.kind for finding in again.findings] == ["mutant survived", "stale equivalent"]
+    assert again.summary[0] == report.summary[0].replace("0 equivalent, 2", "1 equivalent, 1")

@@ -1,0 +1,109 @@
+"""Each test breaks a copy of the toy course in one way, and expects that finding."""
+
+import pytest
+from support import SOLUTION, autograder
+
+from autograder.authoring.build import build
+from autograder.authoring.examiner import Examiner
+from autograder.authoring.leaks import find_leaks
+from autograder.authoring.student_zip import student_files
+from autograder.authoring.verify import other_seed, verify
+from autograder.sandbox import wire
+from autograder.testing.suite import Suite
+
+MISTAKES, HIDDEN = "reference/toy/mistakes.py", "assignments/toy/test_hidden.py"
+
+
+def add(course, name, text):
+    path = course.root / name
+    path.parent.mkdir(exist_ok=True)
+    with path.open("a") as file:
+        file.write(f"\n{text}\n")
+
+
+def findings(course, **options):
+    assignment = course.assignment("toy")
+    build(assignment, course.root / "dist")
+    return [str(finding).split("\n")[0] for finding in verify(assignment, **options).findings]
+
+
+def test_each_kind_of_wrong_mark_is_found(course):
+    add(course, "reference/toy/right/rounds.py", SOLUTION + "def double(x): return np.round(2 * x)")
+    add(course, MISTAKES, "@mistake(of='double', hint='a')\ndef long_only(x): return 2 * x[:99]")
+    add(course, MISTAKES, "@mistake(of='double', hint='b')\ndef twin(x): return x * x")
+    add(course, HIDDEN, "@question('total_stability', needs='total')\ndef test_huge(expect): expect.total([1e300])")
+    for name, body in (("clipped", "min(sum(x), 1e9)"), ("always_wrong", "-1")):
+        add(course, MISTAKES, f"@mistake(of='total_stability', hint='{name}')\ndef {name}(x): return {body}")
+    assert findings(course) == [
+        "right work marked down: right/rounds.py fails test_hidden.py::test_double_any_length[4] of double.",
+        "mistake missed: long_only earns 3 of 3 points in double; add a test that it fails.",
+        "wrong hint: twin does not get its own hint in test_public.py::test_double.",
+        "mistake in the wrong question: always_wrong fails test_public.py::test_total of total.",
+    ]
+
+
+def test_points_for_a_blank_and_a_test_that_needs_the_course_are_found(course):
+    swallows = "def test_any(student):\n    try: student.total([1])\n    except BaseException: pass"
+    add(course, HIDDEN, f"@question('total')\n{swallows}")
+    reads = "def test_note(expect): expect.double(np.loadtxt(__file__.replace('test_public.py', 'note.txt')))"
+    add(course, "assignments/toy/test_public.py", f"@question('double')\n{reads}")
+    add(course, "assignments/toy/note.txt", "1 2 3")
+    assert findings(course) == [
+        "right work marked down: solution.py fails `check` in the student zip.",
+        "points for nothing: The blank toy.py earns 0.6667 of 2 points in total.",
+        "points for nothing: The blank toy.ipynb earns 0.6667 of 2 points in total.",
+    ]
+
+
+def test_the_command_reports_stale_templates_and_broken_assignments(course):
+    add(course, "assignments/bare/assignment.toml", 'title = "No tests"')
+    run = autograder("verify", "--course", course.root)
+    assert run.returncode == 1
+    assert "bare: 1 finding\n  broken assignment:" in run.stdout
+    assert run.stdout.count("stale template") == 2
+
+
+def test_other_seeds_find_luck_of_both_kinds(course):
+    add(course, HIDDEN, "@question('total')\ndef test_one(expect, rng): expect.total(rng.normal(size=1) / 9 + 1e5)")
+    (lucky,) = Suite.record(course.assignment("toy")).recording.questions[1].cases[-1].answers
+    only_this = f"x[0] == {wire.decode(lucky.value)!r}"
+    right = f"def total(x): return sum(x) if len(x) > 1 or {only_this} else 0"
+    add(course, "reference/toy/right/lucky.py", SOLUTION + right)
+    add(course, MISTAKES, f"@mistake(of='total', hint='c')\ndef unlucky(x): return 0 if {only_this} else sum(x)")
+    seed = other_seed(course.assignment("toy"), 0)
+    assert findings(course, seeds=1) == [
+        f"right work marked down under seed {seed}: right/lucky.py fails test_hidden.py::test_one of total.",
+        f"mistake missed under seed {seed}: unlucky earns 2 of 2 points in total; add a test that it fails.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "leak"),
+    [
+        ("helpers.py", "def judge(values):\n    return 2 * np.asarray(values)", "the body of double"),
+        ("handout.md", "```python\ndef f(v):\n    return float(np.sum(v))\n```", "the body of total"),
+        ("test_public.py", "# return 2*np.asarray(x)", "the body of double"),
+        ("assignment.toml", "# the toy course's secret", "the secret seed"),
+        ("helpers.py", "# def test_double_any_length(expect, rng, n):", "the hidden test test_double_any_length"),
+        ("handout.md", "\n".join(f"{n},{n * 1101}" for n in range(9)), "held-out rows of 'prices'"),
+    ],
+)
+def test_leaks_are_found(course, name, text, leak):
+    add(course, f"assignments/toy/{name}", text)
+    assignment = course.assignment("toy")
+    suite = Suite.record(assignment)
+    found = [finding.text for finding in find_leaks(Examiner(assignment, suite), student_files(assignment, suite))]
+    assert any(f"{name} holds {leak}" in text for text in found), found
+
+
+def test_a_zip_with_the_graders_files_leaks(course, toy):
+    assignment = course.assignment("toy")
+    examiner, files = Examiner(assignment, toy), student_files(assignment, toy)
+    assert find_leaks(examiner, files) == []
+    files |= {f"checks/{name}": content for name, content in toy.bundle(hidden=True).items()}
+    assert {finding.text for finding in find_leaks(examiner, files)} >= {
+        "checks/test_hidden.py is a private file.",
+        "checks/recording.bin holds the answers to hidden tests.",
+        "checks/recording.bin holds the seed of a hidden test.",
+        "checks/recording.bin holds held-out rows of 'prices'.",
+    }
