@@ -19,6 +19,9 @@ COURSE_FOLDERS = ("assignments", "reference", "student_templates", "data")
 CHECKS = "checks"
 """Where a student's folder keeps the public tests."""
 
+_NUMBER = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?")
+_MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL")
+
 T = TypeVar("T")
 
 Points = Annotated[float, Meta(ge=0, le=1e6)]
@@ -192,19 +195,30 @@ def _rows(text: str, path: Path) -> list[list[str]]:
 def _columns(rows: list[list[str]], source: DataFile, path: Path) -> list[list[str]]:
     header, drop = rows[0], [name.strip() for name in source.drop]
     rename = {old.strip(): new for old, new in source.rename.items()}
+    kept = [n for n, name in enumerate(header) if name not in drop]
+    names = [rename.get(header[n], header[n]) for n in kept]
+    for position, name in zip(kept, names, strict=True):
+        if not name or names.count(name) > 1:
+            fix = "give it one." if name else 'put the names on the first line, or leave it out with drop = [""].'
+            raise UserError(f"Column {position + 1} of {path} has no name of its own; {fix}")
+        _check_numbers([row[position] for row in rows[1:]], f"The column '{name}' of {path}")
     for name in (*drop, *rename):
         if name not in header:
             raise UserError(f"{path} has no column '{name}'; {suggest(name, header)}")
-    kept = [n for n, name in enumerate(header) if name not in drop]
-    names = [rename.get(header[n], header[n]) for n in kept]
     if not names:
         raise UserError(f"Every column of {path} is dropped; keep at least one.")
-    for position, name in zip(kept, names, strict=True):
-        if not name or names.count(name) > 1:
-            fix = 'put the names on the first line, or leave the column out with drop = [""].'
-            fix = "give it one." if name else fix
-            raise UserError(f"Column {position + 1} of {path} has no name of its own; {fix}")
     return [names, *([row[n] for n in kept] for row in rows[1:])]
+
+
+def _check_numbers(cells: list[str], column: str) -> None:
+    """A comma in one number, or a row of units, would turn a whole column into text."""
+    first, *rest = cells
+    numbers = [cell for cell in rest if cell not in _MISSING]
+    if all(map(_NUMBER.fullmatch, numbers)):
+        if numbers and first not in _MISSING and not _NUMBER.fullmatch(first):
+            raise UserError(f"{column} has '{first}' above its numbers; remove that row, or empty the cell.")
+        for cell in filter(lambda cell: "," in cell and _NUMBER.fullmatch(cell), cells):
+            raise UserError(f"{column} holds '{cell}'; write numbers with a decimal point and without commas.")
 
 
 def _split(table: list[list[str]], share: float, seed: str) -> Table:

@@ -10,6 +10,16 @@ from autograder.authoring.mutation import mutate
 from autograder.errors import UserError
 from autograder.testing.suite import Suite
 
+LOOP = """
+
+def _sum(x):
+    s, i = 0.0, 0
+    while i < len(x):
+        s += max(x[i], x[i])
+        i += 1
+    return min(s, s)
+"""
+
 
 @pytest.mark.parametrize(
     ("code", "expected"),
@@ -45,16 +55,15 @@ def test_each_mutant_of_a_real_reference_compiles_and_differs_in_one_line():
 
 def test_survivors_are_findings_until_they_are_explained(course):
     assignment = course.assignment("toy")
-    helper = "\n\ndef _sum(x):\n    s, i = 0.0, 0\n    while i < len(x):\n        s += np.array(x)[i:i + 1].sum()\n"
-    source = SOLUTION.replace("float(np.sum(x))", "_sum(x)") + helper + "        i += 1\n    return s\n"
+    source = SOLUTION.replace("float(np.sum(x))", "_sum(list(x))") + LOOP
     solution, explained = assignment.reference / "solution.py", assignment.reference / "equivalent.toml"
     solution.write_text(source)
     examiner = Examiner(assignment, Suite.record(assignment))
 
     report = mutate(examiner)
     assert [re.search(r'line (\d+).*now = "(.*?)"', f.text, re.DOTALL).groups() for f in report.findings] == [
-        ("29", "while i <= len(x):"),
-        ("30", "s += np.array(x)[i:i + 1].mean()"),
+        ("30", "s += min(x[i], x[i])"),
+        ("32", "return max(s, s)"),
     ]
     assert re.search(r"[1-9] of them by a limit; survivors: 0 equivalent, 2 unexplained", report.summary[0])
 
@@ -63,8 +72,8 @@ def test_survivors_are_findings_until_they_are_explained(course):
     with pytest.raises(UserError, match="reason"):
         mutate(examiner)
 
-    entry = entry.replace('reason = ""', 'reason = "An empty slice adds nothing."\n')
-    explained.write_text(entry + entry.replace("<=", ">"))
+    entry = entry.replace('reason = ""', 'reason = "Both arguments are the same."\n')
+    explained.write_text(entry + entry.replace("min(", "sum("))
     solution.write_text("# Moves every line.\n" + source)
     again = mutate(examiner)
     assert [finding.kind for finding in again.findings] == ["mutant survived", "stale equivalent"]

@@ -39,6 +39,8 @@ def test_a_table_as_people_save_it_is_tidied(course, content, options):
         (b"a,a\n1,2\n", "", "no name of its own"),
         (TIDY + b"\n1,2,3\n", "", "Line 5 of"),
         (TIDY.decode().encode("utf-16"), "", "not UTF-8"),
+        (TIDY.replace(b"324", b'"1,324"'), "", "holds '1,324'"),
+        (TIDY.replace(b"chance", b"chance\npoints,%"), "", "'points' above its numbers"),
         (b"", "", "holds no table"),
         (TIDY, ', drop = ["Score"]', "did you mean 'score'?"),
         (TIDY, ', drop = ["score", "chance"]', "keep at least one"),
