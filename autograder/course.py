@@ -201,12 +201,13 @@ def _columns(rows: list[list[str]], source: DataFile, path: Path) -> list[list[s
         if not name or names.count(name) > 1:
             fix = "give it one." if name else 'put the names on the first line, or leave it out with drop = [""].'
             raise UserError(f"Column {position + 1} of {path} has no name of its own; {fix}")
-        _check_numbers([row[position] for row in rows[1:]], f"The column '{name}' of {path}")
     for name in (*drop, *rename):
         if name not in header:
             raise UserError(f"{path} has no column '{name}'; {suggest(name, header)}")
     if not names:
         raise UserError(f"Every column of {path} is dropped; keep at least one.")
+    for position, name in zip(kept, names, strict=True):
+        _check_numbers([row[position] for row in rows[1:]], f"The column '{name}' of {path}")
     return [names, *([row[n] for n in kept] for row in rows[1:])]
 
 
