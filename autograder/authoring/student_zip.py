@@ -9,10 +9,21 @@ from autograder.course import CHECKS, ENGINE, Assignment
 from autograder.formats.archives import Files
 from autograder.testing.suite import Suite
 
-_STUDENT_PACKAGES = "landlock matplotlib msgspec numpy pandas psutil pyseccomp pytest rich scikit-learn scipy"
+_STUDENT_PACKAGES = (
+    "landlock matplotlib msgspec numpy pandas psutil pyseccomp pytest rich scikit-learn scipy watchfiles"
+)
 _STAFF_ONLY = ("bank", "authoring", "batch", "demo")
 _PYTEST_INI = f"[pytest]\ntestpaths = {CHECKS}\npythonpath = .\n"
-_CONFTEST = 'pytest_plugins = ["autograder.student.plain_pytest"]\n'
+_CONFTEST = """\
+import pytest
+
+from autograder.preflight import problem
+
+if problem():
+    raise pytest.UsageError(problem())
+
+pytest_plugins = ["autograder.testing.plugin", "autograder.student.plain_pytest"]
+"""
 
 
 def student_files(assignment: Assignment, suite: Suite) -> Files:

@@ -1,14 +1,16 @@
 """The handout, script and notebook that students get, generated from the reference and handout.md."""
 
 import ast
+import json
 import re
 
-from autograder.course import Assignment
+from autograder.course import CHECKS, Assignment
 from autograder.errors import UserError, suggest
 from autograder.formats.archives import Files
 from autograder.formats.notebooks import Cell, write_cells
 from autograder.formats.written import answer_cell, answer_comment
 from autograder.results import number
+from autograder.sandbox import wire
 from autograder.testing.recording import Recording
 from autograder.testing.stub import stub_imports, stubs
 
@@ -16,6 +18,27 @@ _MARK = re.compile(
     r"^<!-- *(?P<kind>points|code|written):? *(?P<id>\w*) *-->$|^```python experiment\n(?P<code>.*?)\n```$",
     re.MULTILINE | re.DOTALL,
 )
+
+# The loader reads a magic as `pass`. With `os.chdir` or `sys.path` it would have to run this cell too.
+_SET_UP = """\
+# Run this cell first. In Colab, it asks you for {slug}-student.zip.
+import os
+
+if os.getenv("COLAB_RELEASE_TAG") and not os.path.isdir("{checks}"):
+    if not os.path.isdir("{slug}"):
+        import google.colab.files
+
+        google.colab.files.upload()
+        !unzip -qn "{slug}-student*.zip"
+    %cd {slug}
+    %pip install -q -r requirements.txt
+
+from autograder import check, submit  # not found? Keep this notebook in the folder that the zip unpacks to."""
+_HAND_IN = """\
+## Handing in
+
+Save this notebook, then run the next cell. It checks the saved file from a clean start, as the grader will, and \
+packs `{slug}-submission.zip` for you to hand in."""
 
 
 class Templates:
@@ -52,7 +75,9 @@ class Templates:
         return _MARK.sub(replacement, self.text)
 
     def cells(self) -> list[Cell]:
-        cells = [Cell("code", self.imports)] if self.imports else []
+        slug = self.assignment.slug
+        cells = [Cell("code", _SET_UP.format(slug=slug, checks=CHECKS)), Cell("code", self.imports)]
+        checks = self._checks()
         position = 0
         for mark in _MARK.finditer(self.text):
             cells.append(Cell("markdown", self.text[position : mark.start()].strip()))
@@ -63,7 +88,10 @@ class Templates:
                 cells.append(Cell("markdown", answer_cell(mark["id"])))
             else:
                 cells.append(Cell("code", mark["code"] or self.stubs[mark["id"]]))
+                if questions := checks.get(mark["id"]):
+                    cells.append(Cell("code", f"check({', '.join(map(json.dumps, questions))})"))
         cells.append(Cell("markdown", self.text[position:].strip()))
+        cells += [Cell("markdown", _HAND_IN.format(slug=slug)), Cell("code", "submit()")]
         return [cell for cell in cells if cell.source]
 
     def solved_cells(self, source: str) -> list[Cell]:
@@ -78,6 +106,16 @@ class Templates:
         first_stub = next(n for n, cell in enumerate(self.cells()) if cell.source in self.stubs.values())
         cells.insert(first_stub, Cell("code", "\n\n".join(pieces.get("", []))))
         return cells
+
+    def _checks(self) -> dict[str, list[str]]:
+        """The questions to check below each stub: those for which it is the last that they call or need."""
+        order = [mark["id"] for mark in _MARK.finditer(self.text) if mark["kind"] == "code"]
+        last: dict[str, str] = {}
+        for question in self.recording.questions:
+            calls = {wire.decode(answer.call)[0] for case in question.cases for answer in case.answers}
+            names = {question.id, last.get(question.needs, ""), *calls}.intersection(order)
+            last[question.id] = max(names or order[-1:], key=order.index, default="")
+        return {name: [id for id in last if last[id] == name] for name in order}
 
     def _points(self) -> str:
         written = self.assignment.settings.written

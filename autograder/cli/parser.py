@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from autograder.errors import UserError
+from autograder.preflight import IS_STUDENT_COPY
 
 Commands = Any
 Options = argparse.Namespace
@@ -17,7 +18,8 @@ class Parser(argparse.ArgumentParser):
 
     def add_course_option(self, default: object) -> None:
         summary = "the course's folder (default: the nearest course, else the bundled bank)"
-        self.add_argument("--course", type=Path, metavar="DIR", default=default, help=summary)
+        shown = argparse.SUPPRESS if IS_STUDENT_COPY else summary
+        self.add_argument("--course", type=Path, metavar="DIR", default=default, help=shown)
 
 
 def add_command(commands: Commands, name: str, run: Callable[[Options], int]) -> Parser:

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from autograder.reports.check import LABEL_WIDTH, Check, hanging, points, state
 from autograder.reports.text import printable
-from autograder.results import QuestionResult, Result, number
+
+_COLOURS = {"passed": "green", "failed": "red"}
+_DEBUG = "python -m autograder check -q {} --pdb"
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -26,30 +28,31 @@ def print_table(console: Console, headers: Sequence[str], rows: Iterable[Sequenc
     console.print(table)
 
 
-def print_check(console: Console, result: Result) -> None:
+def print_check(console: Console, report: Check) -> None:
     """Every question at a glance, then the first failure in full."""
-    console.print(plain(f"Checking {result.file}\n", "bold"))
-    overview = Table.grid(padding=(0, 2))
-    for question in result.questions:
-        state, colour = _state(question)
-        points = f"{number(round(question.score, 2))}/{number(round(question.points, 2))}"
-        overview.add_row(plain(state, colour), plain(question.id), points)
-    console.print(Padding(overview, (0, 0, 1, 2), expand=False))
-    for note in result.notes:
-        console.print(plain(note, "yellow"))
-    failed = [question for question in result.questions if not question.passed]
-    if not failed:
-        console.print(plain("All public tests pass. Hidden tests will check more cases.", "green"))
-    for question in sorted(failed, key=lambda question: _state(question)[0] != "failed")[:1]:
-        assert question.first_failed
-        console.print(plain(f"{question.id}: {question.first_failed.title}", "bold red"))
-        console.print(plain(question.first_failed.feedback()), soft_wrap=True)
 
+    def say(*parts: Text) -> None:
+        console.print(Text.assemble(*parts), soft_wrap=True)
 
-def _state(question: QuestionResult) -> tuple[str, str]:
-    kinds = {case.failure.kind for case in question.cases if case.failure}
-    if not kinds:
-        return "passed", "green"
-    if kinds == {"unwritten"}:
-        return "not started", "dim"
-    return ("waiting", "dim") if kinds == {"skipped"} else ("failed", "red")
+    questions = report.result.questions
+    say(plain(f"Checking {report.result.file}\n", "bold"))
+    width = max((len(question.id) for question in questions), default=0)
+    for question in questions:
+        verdict = plain(f"  {state(question):<13}", _COLOURS.get(state(question), "dim"))
+        say(verdict, plain(f"{question.id:<{width}}  {points(question)}"))
+    say()
+    for note in report.notes():
+        say(plain(f"{note}\n", "yellow"))
+    if report.focus and (failure := report.focus[1].failure):
+        question, case = report.focus
+        say(plain(f"{question.id}: {case.title}\n", "bold red"), plain(failure.message))
+        for label, text in report.details():
+            say(plain(f"{label + ':':<{LABEL_WIDTH}}", "cyan"), plain(hanging(text), "bold" if label == "hint" else ""))
+        if report.snippet:
+            say(plain(f"{'debug:':<{LABEL_WIDTH}}", "cyan"), plain(_DEBUG.format(question.id)))
+        say()
+    say(plain(report.summary(), "green" if report.result.passed else ""))
+    for warning in report.warnings:
+        say(plain(warning, "yellow"))
+    if report.packed:
+        say(plain(f"\n{report.receipt()}", "bold"))

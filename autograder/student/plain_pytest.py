@@ -2,15 +2,11 @@
 
 import pytest
 
-from autograder.course import CHECKS
 from autograder.errors import UserError
 from autograder.reports.text import printable
-from autograder.sandbox.host import Sandbox
-from autograder.student.workspace import find_work
+from autograder.student.commands import student_sandbox
+from autograder.student.workspace import Workspace, load_suite
 from autograder.testing.session import by_id
-from autograder.testing.suite import Suite
-
-pytest_plugins = ["autograder.testing.plugin"]
 
 _FEEDBACK = pytest.StashKey[str]()
 
@@ -23,11 +19,13 @@ def pytest_runtestloop(session: pytest.Session) -> None:
         return
     folder = session.config.rootpath
     try:
-        suite = Suite.load(folder / CHECKS, tests)
-        with Sandbox() as sandbox:
-            result = suite.mark(sandbox, find_work(suite, folder, None))
+        with student_sandbox() as sandbox:
+            workspace = Workspace(folder, load_suite(folder, tests), sandbox)
+            result = workspace.check(workspace.work(None)).result
     except UserError as error:
         pytest.exit(str(error), 2)
+    if terminal := session.config.pluginmanager.get_plugin("terminalreporter"):
+        terminal.write_line(printable(f"Checking {result.file}"))
     for question in result.questions:
         for case in question.cases:
             tests[case.id].stash[_FEEDBACK] = printable(case.feedback())

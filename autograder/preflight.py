@@ -1,0 +1,47 @@
+"""What must be in place before a check can start. This file must run on an old Python, with nothing installed."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+ENGINE = Path(__file__).resolve().parent
+IS_STUDENT_COPY = not (ENGINE / "authoring").is_dir()
+
+_MODULES = ("matplotlib", "msgspec", "numpy", "pandas", "psutil", "pytest", "rich", "scipy", "sklearn")
+
+
+def problem(in_notebook: bool = False) -> str:
+    """One sentence with the cause and the command that fixes it, or nothing."""
+    if sys.version_info < (3, 11):  # noqa: UP036
+        return (
+            f"This is Python {sys.version.split()[0]}, and the checks need 3.11 or newer; install it from python.org, "
+            "or run: conda create -n ml python=3.12, then: conda activate ml"
+        )
+    missing = [module for module in _MODULES if not importlib.util.find_spec(module)]
+    return not_installed(", ".join(missing), in_notebook) if missing else ""
+
+
+def not_installed(modules: str, in_notebook: bool = False) -> str:
+    return f"This Python lacks {modules}; {how_to_install(in_notebook)}"
+
+
+def how_to_install(in_notebook: bool = False) -> str:
+    if not IS_STUDENT_COPY:
+        return "install ml-autograder again, with its dependencies."
+    requirements = _quoted(ENGINE.parent / "requirements.txt")
+    if in_notebook:
+        return f"run this in a cell, then run the first cell again: %pip install -r {requirements}"
+    return f"run: {_quoted(sys.executable)} -m pip install -r {requirements}"
+
+
+def crash(error: Exception, in_notebook: bool = False) -> str:
+    """For an error in the checker itself, which a package that is too old is the likeliest to cause."""
+    cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+    return (
+        f"The checker failed, which says nothing about your work ({cause}). Tell your course's staff if "
+        f"this does not mend it: {how_to_install(in_notebook)}"
+    )
+
+
+def _quoted(path: object) -> str:
+    return f'"{path}"' if " " in str(path) else str(path)

@@ -1,0 +1,111 @@
+"""What a student is told after a check. The terminal and the notebook each lay it out."""
+
+import json
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from autograder.reports.text import printable
+from autograder.results import DECIMALS, CaseResult, QuestionResult, Result, number
+
+State = Literal["passed", "failed", "not started", "waiting", "hidden only"]
+
+LABEL_WIDTH = 11
+
+
+class Check(Struct, frozen=True):
+    result: Result
+    hidden_points: float
+    """What the hidden tests of the checked questions are worth."""
+    snippet: str = ""
+    """Python that reproduces the failure in `focus`."""
+    warnings: list[str] = []
+    packed: str = ""
+    """The zip that `submit` wrote, if this is its check."""
+    contents: list[str] = []
+
+    @property
+    def focus(self) -> tuple[QuestionResult, CaseResult] | None:
+        """The one failure to show in full."""
+        for question in self.result.questions:
+            if state(question) == "failed":
+                failed = [case for case in question.cases if case.failure]
+                causes = [case for case in failed if case.failure and case.failure.kind != "skipped"]
+                return question, (causes or failed)[0]
+        return None
+
+    def details(self) -> list[tuple[str, str]]:
+        """What explains the failure in `focus`, as labels and texts."""
+        details = self.focus[1].details() if self.focus else []
+        return details + [("try it", self.snippet)] * bool(self.snippet)
+
+    def notes(self) -> list[str]:
+        cases = [case for question in self.result.questions for case in question.cases]
+        message = self.focus[1].failure.message if self.focus and self.focus[1].failure else ""
+        skipped = [
+            note for note in self.result.notes if note.partition(" was skipped: ")[2] not in message or not message
+        ]
+        return skipped + [f"{case.title} {case.review}" for case in cases if case.review and not case.failure]
+
+    def summary(self) -> str:
+        questions = self.result.questions
+        hidden = f" Hidden tests are worth {_short(self.hidden_points)} more." if self.hidden_points > 1e-3 else ""
+        tally = f"{_short(self.result.score)} of {_short(self.result.points)} points"
+        if self.result.passed:
+            return f"All public tests pass: {tally}.{hidden}" + " They try other cases." * bool(hidden)
+        if self.focus:
+            return f"Public tests: {tally}.{hidden}"
+        unwritten = (case.failure for q in questions for case in q.cases if case.failure)
+        return f"Next: {min(unwritten, key=lambda failure: failure.kind != 'unwritten').message}"
+
+    def receipt(self) -> str:
+        return f"Hand in {self.packed}. It holds {', '.join(self.contents)}." if self.packed else ""
+
+    def failure_text(self) -> str:
+        if not self.focus:
+            return ""
+        question, case = self.focus
+        lines = [f"{question.id}: {case.title}", case.failure.message if case.failure else ""]
+        return "\n".join(lines + [f"{label + ':':<{LABEL_WIDTH}}{hanging(text)}" for label, text in self.details()])
+
+    def text(self) -> str:
+        overview = "\n".join(f"{state(q):<13}{q.id}  {points(q)}" for q in self.result.questions)
+        parts = [overview, *self.notes(), self.failure_text(), self.summary(), *self.warnings, self.receipt()]
+        return printable("\n\n".join(filter(None, parts)))
+
+    def json(self) -> str:
+        result = self.result
+        document = {
+            "file": result.file,
+            "passed": result.passed,
+            "score": result.score,
+            "points": result.points,
+            "hidden_points": round(self.hidden_points, DECIMALS),
+            "questions": [msgspec.to_builtins(question) | {"state": state(question)} for question in result.questions],
+            "notes": [*result.notes, *self.warnings],
+            "snippet": self.snippet,
+        }
+        return json.dumps(document)
+
+
+def state(question: QuestionResult) -> State:
+    kinds = {case.failure.kind for case in question.cases if case.failure}
+    if not kinds:
+        return "passed" if question.cases else "hidden only"
+    if kinds == {"unwritten"}:
+        return "not started"
+    return "waiting" if kinds == {"skipped"} else "failed"
+
+
+def points(question: QuestionResult) -> str:
+    return f"{_short(question.score)}/{_short(question.points)}" if question.cases else ""
+
+
+def hanging(text: str) -> str:
+    """Text whose later lines line up with its first, which follows a label."""
+    return text.replace("\n", "\n" + " " * LABEL_WIDTH)
+
+
+def _short(value: float) -> str:
+    return number(round(value, 2))

@@ -1,0 +1,52 @@
+"""A check as HTML below a notebook's cell. Styles are inline, and suit both light and dark themes."""
+
+from html import escape
+
+from autograder.reports.check import Check, points, state
+from autograder.reports.growth import growth_svg
+from autograder.reports.text import printable
+
+_GREEN, _RED, _AMBER, _GREY = "#2da44e", "#e5484d", "#bf8700", "#848d97"
+_COLOURS = {"passed": _GREEN, "failed": _RED}
+_CODE = "margin:0;padding:0;background:none;white-space:pre-wrap;font-family:monospace"
+
+
+def check_html(report: Check) -> str:
+    questions = report.result.questions
+    overview = [
+        _text(state(q), f"color:{_COLOURS.get(state(q), _GREY)};font-weight:600")
+        + _text(q.id, _CODE)
+        + _text(points(q))
+        for q in questions
+    ]
+    parts = [_grid("max-content max-content max-content", overview)]
+    parts += [_text(note, f"color:{_AMBER}") for note in report.notes()]
+    focus = report.focus
+    if focus and focus[1].failure:
+        question, case = focus
+        details = [
+            _text(label, f"color:{_GREY}") + _text(text, "font-weight:600" if label == "hint" else _CODE)
+            for label, text in report.details()
+        ]
+        heading = _text(f"{question.id}: {case.title}", "font-weight:600")
+        parts += [heading + _text(focus[1].failure.message, "white-space:pre-wrap"), _grid("max-content 1fr", details)]
+    plots = [growth_svg(case.growth, not case.failure) for q in questions for case in q.cases if case.growth]
+    parts.append(f"<div>{''.join(plots)}</div>" if plots else "")
+    parts.append(_text(report.summary(), f"color:{_GREY}"))
+    parts += [_text(warning, f"color:{_AMBER};font-weight:600") for warning in report.warnings]
+    parts.append(_text(report.receipt(), "font-weight:600") if report.packed else "")
+    edge = _RED if focus else _GREEN if report.result.passed else _GREY
+    # The classes keep MathJax away from any $ in the student's text.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {edge};padding:4px 12px;'
+        f'display:grid;gap:8px;line-height:1.4">{"".join(f"<div>{part}</div>" for part in parts if part)}</div>'
+    )
+
+
+def _text(text: str, style: str = "") -> str:
+    return f'<div style="{style}">{escape(printable(text))}</div>'
+
+
+def _grid(columns: str, rows: list[str]) -> str:
+    style = f"display:grid;grid-template-columns:{columns};gap:2px 16px;align-items:baseline"
+    return f'<div style="{style}">{"".join(rows)}</div>' if rows else ""

@@ -1,0 +1,105 @@
+"""A student's commands in a terminal."""
+
+import contextlib
+import gc
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.errors import UserError
+from autograder.preflight import not_installed
+from autograder.sandbox.host import Sandbox
+
+if TYPE_CHECKING:
+    from autograder.reports.check import Check
+    from autograder.student.workspace import Workspace
+
+
+def student_sandbox() -> Sandbox:
+    """Confined where that is free. Code on its author's own machine needs no spare user."""
+    return Sandbox(method="landlock")
+
+
+def check(
+    file: Path | None, course: Path | None, questions: list[str], as_json: bool, watch: bool, debug: bool
+) -> bool:
+    """Whether every public test passed."""
+    with _workspace(file, course) as workspace:
+        if watch:
+            return _watch(workspace, file, questions, as_json)
+        work = workspace.work(file)
+        report = workspace.check(work, questions)
+    _show(report, as_json)
+    if debug and not report.result.passed:
+        from autograder.student.debugger import debug_failure
+
+        debug_failure(workspace, work, report, workspace.folder_of(file))
+    return report.result.passed
+
+
+def submit(file: Path | None, course: Path | None) -> None:
+    with _workspace(file, course) as workspace:
+        from autograder.student.packing import pack
+
+        _show(pack(workspace, file), as_json=False)
+
+
+@contextlib.contextmanager
+def _workspace(file: Path | None, course: Path | None) -> Iterator["Workspace"]:
+    with student_sandbox() as sandbox:
+        # Imported late, so that the warm process starts meanwhile. Imports leave no garbage worth looking for.
+        gc.disable()
+        from autograder.student.workspace import Workspace
+
+        workspace = Workspace.find(sandbox, file, course)
+        gc.freeze()
+        gc.enable()
+        yield workspace
+
+
+def _show(report: "Check", as_json: bool) -> None:
+    if as_json:
+        print(report.json(), flush=True)
+        return
+    from rich.console import Console
+
+    from autograder.reports.terminal import print_check
+
+    print_check(Console(), report)
+
+
+def _watch(workspace: "Workspace", file: Path | None, questions: list[str], as_json: bool) -> bool:
+    """Checks until Ctrl-C, and gives the last verdict."""
+    from rich.console import Console
+
+    from autograder.reports.terminal import plain
+
+    workspace.require_questions(questions)
+    console, passed = Console(stderr=as_json), False
+    with contextlib.suppress(KeyboardInterrupt):
+        for _ in _saves(workspace.folder_of(file)):
+            console.clear()
+            try:
+                report = workspace.check(workspace.work(file), questions)
+                passed = report.result.passed
+                _show(report, as_json)
+            except (UserError, FileNotFoundError) as error:  # some editors save by deleting and renaming
+                console.print(plain(str(error), "yellow"))
+            console.print(plain("\nSave to check again. Ctrl-C stops.", "dim"))
+    return passed
+
+
+def _saves(folder: Path) -> Iterator[None]:
+    """Yields as soon as the folder is being watched, and then after each save."""
+    try:
+        import watchfiles
+    except ImportError:
+        raise UserError(not_installed("watchfiles")) from None
+
+    is_code = watchfiles.PythonFilter(extra_extensions=[".ipynb"])
+    changes = watchfiles.watch(
+        folder, watch_filter=is_code, step=20, rust_timeout=100, yield_on_timeout=True, ignore_permission_denied=True
+    )
+    next(changes)
+    yield
+    yield from (None for changed in changes if changed)

@@ -1,0 +1,82 @@
+"""Makes a failing call again in the student's own process, under pdb."""
+
+import ast
+import contextlib
+import linecache
+import os
+import pdb
+import sys
+import traceback
+from collections.abc import Collection
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any
+
+from autograder.reports.check import Check
+from autograder.sandbox.calls import Objects
+from autograder.sandbox.loader import syntax
+from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.sandbox.loader.program import is_blank
+from autograder.student.workspace import Workspace
+from autograder.submission import Submission
+
+
+class _Debugger(pdb.Pdb):
+    """Steps over everything but the student's own code."""
+
+    def __init__(self, files: Collection[str]) -> None:
+        super().__init__()
+        self.files = set(map(self.canonic, files))
+
+    def stop_here(self, frame: FrameType) -> bool:
+        return self.canonic(frame.f_code.co_filename) in self.files and super().stop_here(frame)
+
+
+def debug_failure(workspace: Workspace, work: Submission, report: Check, folder: Path) -> None:
+    replay = report.focus and workspace.replay(report.focus[1])
+    if not replay:
+        print("\nThere is no single failing call to step through.")
+        return
+    *earlier, failing = calls = replay.calls()
+    os.chdir(folder)
+    sys.path.insert(0, os.getcwd())
+    debugger, objects = _Debugger([*work.code, *work.files]), Objects()
+    namespace = _load(work, {call.name for call in calls if not call.on})
+    print("\nIn the debugger: n runs a line, s steps in, p x prints x, l lists the code, c runs on, q quits.")
+    try:
+        for call in earlier:
+            objects.perform(call, objects.find(call, namespace))
+        debugger.runcall(objects.perform, failing, objects.find(failing, namespace))
+    except Exception as error:
+        print(*traceback.format_exception_only(error), end="")
+        _inspect(debugger, error)
+
+
+def _load(work: Submission, names: set[str]) -> dict[str, Any]:
+    """Runs what the grader would, but as plain Python, so that the debugger shows nothing of the engine."""
+    statements = []
+    for file, source in {"the template": "import numpy as np\nimport pandas as pd", **work.code}.items():
+        for name in (file, os.path.normcase(os.path.abspath(file))):
+            linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+        parsed = (node for node in syntax.parse(source) if not isinstance(node, syntax.Broken))
+        statements += [(file, node) for node in parsed if not (getattr(node, "name", "") in names and is_blank(node))]
+    program = [facts_of(node, ()) for _, node in statements]
+    module = sys.modules["submission"] = ModuleType("submission")
+    for index in sorted({index for name in names for index in needed_for(name, program)}):
+        file, node = statements[index]
+        with contextlib.suppress(Exception, SystemExit):  # the check has just listed these
+            exec(compile(ast.Module([node], []), file, "exec"), vars(module))
+    return vars(module)
+
+
+def _inspect(debugger: _Debugger, error: Exception) -> None:
+    """Opens the debugger on the last of the student's lines in the error's traceback."""
+    link, last = error.__traceback__, None
+    while link:
+        if debugger.canonic(link.tb_frame.f_code.co_filename) in debugger.files:
+            last = link
+        link = link.tb_next
+    if last:
+        print("You are at the line that raised it.")
+        last.tb_next = None
+        pdb.post_mortem(last)

@@ -1,0 +1,108 @@
+"""Finds the work in a student's folder, which may hold anything else too."""
+
+import ast
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.course import CHECKS
+from autograder.errors import UserError
+from autograder.formats.archives import MAX_FILE_BYTES, Files, Refused, is_clutter, read_path
+from autograder.formats.submissions import parse_file
+from autograder.sandbox.loader import syntax
+from autograder.sandbox.loader.program import is_blank
+from autograder.submission import Submission
+from autograder.testing.recording import Recording
+
+OTTER_TESTS = "tests"
+
+_SUFFIXES = (".py", ".ipynb")
+_GIVEN = ("autograder", CHECKS, OTTER_TESTS, "conftest.py")
+_IMPORTS = re.compile(r"(?:\b(?:from|import|import_module)\b|%run )[^\n#]*")
+_STRINGS = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
+
+
+def find_drafts(folder: Path, recording: Recording) -> list[Submission]:
+    """The files that hold answers, the last saved first. If none does, a template."""
+    paths = [path for path in folder.iterdir() if path.suffix in _SUFFIXES and path.is_file()]
+    paths = [path for path in paths if not is_clutter(path.name) and path.stat().st_size <= MAX_FILE_BYTES]
+    paths.sort(key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
+    templates = [read_draft(path, recording) for path in paths if path.stem == recording.slug]
+    drafts = []
+    for path in paths:
+        if template := next((found for found in templates if found.name == path.name), None):
+            if template.unreadable or any(_holds_answers(part, recording) for part in _with_modules(template)):
+                drafts.append(template)
+            continue
+        with contextlib.suppress(OSError):
+            if _holds_answers(parse_file(path.name, path.read_bytes()), recording):
+                drafts.append(read_draft(path, recording))
+    # A module that a draft imports is part of that draft.
+    drafts = [draft for draft in drafts if not any(draft.name in other.files for other in drafts)] or drafts
+    if not drafts and not templates:
+        slug = recording.slug
+        raise UserError(f"{folder} has neither {slug}.py nor {slug}.ipynb; give the name of the file with your work.")
+    return sorted(drafts, key=lambda draft: bool(draft.unreadable)) or templates[:1]
+
+
+def read_draft(path: Path, recording: Recording) -> Submission:
+    draft = parse_file(path.name, path.read_bytes())
+    files = companions(path.parent, "\n".join(draft.code.values()), recording)
+    files.pop(path.name, None)
+    return replace(draft, files=files)
+
+
+def companions(folder: Path, source: str, recording: Recording) -> Files:
+    """The student's own files that this code imports or names, directly or through one another."""
+    folder = folder.resolve()
+    given = {*recording.data_files(), "handout.md"}
+    files: Files = {}
+    seen, pending = {folder}, [source]
+    while pending:
+        for path in _mentioned(folder, pending.pop()):
+            if path in seen:
+                continue
+            seen.add(path)
+            try:
+                found = read_path(path)
+            except Refused as refusal:
+                raise UserError(f"Your code uses {path}, which is too much to hand in. {refusal}") from None
+            for name, content in found.items():
+                name = (path / name if path.is_dir() else path).relative_to(folder).as_posix()
+                if name not in given and name not in files:
+                    files[name] = content
+                    pending += [content.decode(errors="replace")] * name.endswith(".py")
+    return files
+
+
+def _mentioned(folder: Path, source: str) -> Iterator[Path]:
+    modules = {word for line in _IMPORTS.findall(source) for word in re.findall(r"\w+", line.split(" import ")[0])}
+    for name in sorted({*modules, *(f"{module}.py" for module in modules), *_STRINGS.findall(source)}):
+        with contextlib.suppress(OSError, ValueError):  # most strings are not paths, and none outside counts
+            path = folder / name
+            if path.is_relative_to(folder) and path.exists() and path.suffix not in (".zip", ".ipynb"):
+                parts = path.resolve().relative_to(folder).parts
+                if parts and parts[0] not in _GIVEN and not any(map(is_clutter, parts)):
+                    yield folder.joinpath(*parts)
+
+
+def _with_modules(draft: Submission) -> list[Submission]:
+    return [draft, *(parse_file(name, content) for name, content in draft.files.items() if name.endswith(".py"))]
+
+
+def _holds_answers(file: Submission, recording: Recording) -> bool:
+    def is_answer(statement: ast.stmt | syntax.Broken) -> bool:
+        match statement:
+            case syntax.Broken(names=names):
+                return any(name in recording.names for name in names)
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                return name in recording.names and not is_blank(statement)
+            case ast.Assign(targets=[ast.Name(name)]):
+                return name in recording.names
+        return False
+
+    sources = (source for source in file.code.values() if any(name in source for name in recording.names))
+    return any(is_answer(statement) for source in sources for statement in syntax.parse(source))

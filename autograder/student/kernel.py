@@ -1,0 +1,123 @@
+"""The code that a notebook's kernel has run, as a submission that defines what the kernel now holds."""
+
+import ast
+import functools
+import re
+import sys
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from autograder.sandbox.loader import syntax
+from autograder.sandbox.loader.program import is_blank
+from autograder.student.drafts import companions
+from autograder.submission import Submission
+from autograder.testing.recording import Recording
+
+_RUN = re.compile(r"^[ \t]*%run\s+(?:-\w\s+)*[\"']?(?:\./)?(\w+)", re.MULTILINE)
+_Definition = ast.FunctionDef | ast.ClassDef
+
+
+def running_shell() -> Any:
+    """IPython's shell, if this is one."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+@functools.cache
+def follow(shell: Any, folder: Path) -> "Kernel":
+    """The one follower of this shell."""
+    return Kernel(shell, folder)
+
+
+class Kernel:
+    def __init__(self, shell: Any, folder: Path) -> None:
+        self.shell, self.folder = shell, folder.resolve()
+        self.cells = {f"cell [{number}]": text for number, text in enumerate(shell.history_manager.input_hist_raw)}
+        self.number = len(self.cells) - 1
+        self.loaded: dict[str, tuple[object, bytes]] = {}
+        """Each of the student's modules as it was when the kernel last ran it, with a token of that run."""
+        shell.events.register("pre_run_cell", self._before)
+        shell.events.register("post_run_cell", self._after)
+
+    def submission(self, recording: Recording) -> Submission:
+        cells = dict(self.cells)
+        running = next(reversed(cells))
+        cells[running] = self._finished_part(cells[running], reversed([*traceback.walk_stack(sys._getframe())]))
+        cells = _without_replaced(cells, self.shell.user_ns)
+        self._note_modules()
+        files = companions(self.folder, "\n".join(cells.values()), recording)
+        stale = {name: text for name, (_, text) in self.loaded.items() if files.get(name, text) != text}
+        warning = (
+            f"The kernel holds an older {' and '.join(stale)} than you have saved, and that is what was checked. "
+            "Restart the kernel to use the new one."
+        )
+        return Submission("your notebook", cells, [], True, files | stale, review=warning if stale else "")
+
+    def _before(self, cell: Any) -> None:
+        if cell.store_history and cell.raw_cell.strip():
+            self.number += 1
+            self.cells[f"cell [{self.number}]"] = cell.raw_cell
+
+    def _after(self, outcome: Any) -> None:
+        if not (outcome and outcome.info.store_history and outcome.info.raw_cell.strip()):
+            return
+        running = next(reversed(self.cells))
+        source = self.cells[running]
+        if outcome.error_before_exec:
+            source = ""
+        elif outcome.error_in_exec:
+            source = self._finished_part(source, traceback.walk_tb(outcome.error_in_exec.__traceback__))
+        self.cells[running] = source
+        self.number = outcome.execution_count or self.number
+        self._note_modules()
+        for script in _RUN.findall(source):
+            self._note(self.folder / f"{script}.py", object())
+
+    def _finished_part(self, source: str, frames: Iterable[tuple[FrameType, int]]) -> str:
+        """A cell up to the statement that it was running. `frames` come outermost first."""
+        line = next((line for frame, line in frames if frame.f_globals is self.shell.user_global_ns), 0)
+        lines = source.split("\n")
+        line += next((row for row, text in enumerate(lines) if text.strip()), 0)  # IPython drops leading blank lines
+        ends = [node.end_lineno or 0 for node in syntax.parse(source) if not isinstance(node, syntax.Broken)]
+        return "\n".join(lines[: max((end for end in ends if end < line), default=0)])
+
+    def _note_modules(self) -> None:
+        prefix = str(self.folder)
+        for name, module in list(sys.modules.items()):
+            spec = vars(module).get("__spec__") if type(module) is type(sys) else None
+            if spec and (spec.origin or "").startswith(prefix) and not name.startswith("autograder"):
+                self._note(Path(spec.origin), spec)  # reloading a module gives it a new spec
+
+    def _note(self, path: Path, token: object) -> None:
+        if path.is_relative_to(self.folder) and path.is_file():
+            name = path.relative_to(self.folder).as_posix()
+            if name not in self.loaded or self.loaded[name][0] is not token:
+                self.loaded[name] = token, path.read_bytes()
+
+
+def _without_replaced(cells: dict[str, str], namespace: dict[str, Any]) -> dict[str, str]:
+    """Blanks the definitions that were replaced or forgotten, unless a statement kept hold of one first."""
+    parsed = [(label, node) for label, source in cells.items() for node in syntax.parse(source)]
+    lines = {label: source.split("\n") for label, source in cells.items()}
+    replaced = {node.name for _, node in parsed if isinstance(node, _Definition) and node.name not in namespace}
+    reset: set[str] = set()  # the loader would take these for leftover stubs, and test an earlier answer
+    for label, node in reversed(parsed):
+        if isinstance(node, _Definition) and node.name in replaced | reset:
+            first = min(part.lineno for part in (node, *node.decorator_list))
+            for row in range(first - 1, node.end_lineno or first):
+                lines[label][row] = ""
+            continue
+        if isinstance(node, _Definition):
+            (reset if is_blank(node) else replaced).add(node.name)
+        if not isinstance(node, syntax.Broken):
+            replaced -= _held_by(node)
+    return {label: "\n".join(rows) for label, rows in lines.items() if any(rows)}
+
+
+def _held_by(statement: ast.AST) -> set[str]:
+    """The names that a statement reads as it runs, which those in a function's body are not."""
+    body = statement.body if isinstance(statement, ast.FunctionDef) else []
+    held = {statement.id} if isinstance(statement, ast.Name) else set()
+    return held.union(*(_held_by(child) for child in ast.iter_child_nodes(statement) if child not in body))

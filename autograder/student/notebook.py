@@ -1,0 +1,131 @@
+"""What a notebook's cells call: `check`, `submit` and `inputs`."""
+
+import atexit
+import contextlib
+import functools
+import json
+import os
+import sys
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from autograder import preflight
+from autograder.errors import UserError
+from autograder.reports.check import Check
+from autograder.reports.notebook import check_html
+from autograder.reports.text import printable
+from autograder.student import packing
+from autograder.student.commands import student_sandbox
+from autograder.student.kernel import follow, running_shell
+from autograder.student.replay import arguments, short_id
+from autograder.student.workspace import Workspace, find_folder
+from autograder.submission import Submission
+
+_FOLDER = find_folder(None) or Path.cwd()
+if running_shell():
+    follow(running_shell(), _FOLDER)  # from the set-up cell on, so that it sees which cells fail
+
+
+def check(*questions: str) -> None:
+    """Runs the public tests of these questions, or of all, on your functions as they are now defined."""
+    _show(lambda: check_now([getattr(question, "__name__", question) for question in questions]))
+
+
+def submit(file: str | None = None) -> None:
+    """Checks your saved notebook from a clean start, then packs it to hand in."""
+    _show(lambda: _submit(Path(file) if file else None))
+
+
+def inputs(test: str, call: int = 1) -> dict[str, Any]:
+    """The inputs of one call that a public test makes, by the names of their parameters."""
+    for question in _workspace().suite.recording.questions:
+        for case in question.cases:
+            if short_id(case) == test and 1 <= call <= len(case.answers):
+                return arguments(case.answers[call - 1])
+    raise LookupError(f"No public test named {test!r} makes a call number {call}.")
+
+
+def check_now(questions: Collection[str]) -> Check:
+    with _in_use() as workspace:
+        report = workspace.check(_live_work(workspace), questions)
+        packing.remember_kernel(workspace, report.result)
+        return report
+
+
+def _submit(file: Path | None) -> Check:
+    colab = sys.modules.get("google.colab")
+    with _in_use() as workspace:
+        if colab and not file:
+            file = _save_from_colab(workspace)
+        elif not file and (session := Path(os.environ.get("JPY_SESSION_NAME", ""))).is_file():
+            file = session
+        check_now([])
+        report = packing.pack(workspace, file, _live_work(workspace))
+    if colab:
+        colab.files.download(report.packed)
+    return report
+
+
+def _save_from_colab(workspace: Workspace) -> Path:
+    """Colab keeps the notebook in the browser, not on the kernel's disk."""
+    from google.colab import _message, files  # noqa: F401  `files` serves the download
+
+    path = workspace.folder / f"{workspace.suite.recording.slug}.ipynb"
+    reply = _message.blocking_request("get_ipynb", timeout_sec=60)
+    if not reply:
+        raise UserError(
+            "Colab did not hand over the notebook; use File > Download > Download .ipynb, and hand that in."
+        )
+    path.write_text(json.dumps(reply["ipynb"]), encoding="utf-8")
+    return path
+
+
+def _live_work(workspace: Workspace) -> Submission:
+    if shell := running_shell():
+        return follow(shell, _FOLDER).submission(workspace.suite.recording)
+    script = getattr(sys.modules["__main__"], "__file__", None)
+    return workspace.work(Path(script) if script else None)
+
+
+@functools.cache
+def _workspace() -> Workspace:
+    sandbox = student_sandbox()
+    atexit.register(sandbox.close)
+    with contextlib.ExitStack() as on_failure:
+        on_failure.enter_context(sandbox)
+        workspace = Workspace.find(sandbox, _FOLDER)
+        on_failure.pop_all()
+    return workspace
+
+
+@contextlib.contextmanager
+def _in_use() -> Iterator[Workspace]:
+    """The kept-warm workspace. An interrupt may leave its sandbox in mid-sentence, so the next use starts afresh."""
+    workspace = _workspace()
+    try:
+        yield workspace
+    except UserError:
+        raise
+    except BaseException:
+        _workspace.cache_clear()
+        workspace.sandbox.close()
+        raise
+
+
+def _show(run: Callable[[], Check]) -> None:
+    try:
+        report = run()
+    except KeyboardInterrupt:
+        print("The check was interrupted.", file=sys.stderr)
+    except (UserError, FileNotFoundError) as error:
+        print(printable(str(error)), file=sys.stderr)
+    except Exception as error:
+        print(printable(preflight.crash(error, in_notebook=True)), file=sys.stderr)
+    else:
+        if running_shell():
+            from IPython.display import display
+
+            display({"text/html": check_html(report), "text/plain": report.text()}, raw=True)
+        else:
+            print(report.text())

@@ -1,0 +1,88 @@
+"""Packs a student's work, and checks the very bytes that they will hand in."""
+
+import ast
+import contextlib
+import json
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.errors import UserError
+from autograder.formats.archives import write_files, write_zip
+from autograder.formats.submissions import open_submission
+from autograder.formats.written import written_answers
+from autograder.reports.check import Check
+from autograder.results import Result
+from autograder.sandbox.loader import syntax
+from autograder.student.workspace import Workspace
+from autograder.submission import Submission
+
+_KERNEL_VERDICTS = ".notebook-checks.json"
+
+
+def pack(workspace: Workspace, file: Path | None, live: Submission | None = None) -> Check:
+    """`live` is what a notebook's kernel holds, if this runs in one."""
+    if file and (not file.exists() or file.suffix.lower() == ".zip"):
+        raise UserError(f"{file} is not a script or a notebook here; give your .py or .ipynb file, or no file at all.")
+    work, *others = drafts = workspace.drafts(file)
+    warnings = []
+    if others:
+        work = max(drafts, key=lambda draft: workspace.check(draft).result.score)
+        rest = ", ".join(draft.name for draft in drafts if draft is not work)
+        warnings.append(
+            f"Only {work.name} was packed, since no file passes more tests. Your work in {rest} was not; "
+            "to hand that in instead, give its name after `submit`."
+        )
+    if work.unreadable:
+        raise UserError(f"{work.unreadable} Nothing was packed; save your work again, or give another file's name.")
+
+    folder, slug = workspace.folder_of(file), workspace.suite.recording.slug
+    name = slug + (".ipynb" if work.is_notebook else ".py")
+    files = work.files | {work.name if name in work.files else name: (folder / work.name).read_bytes()}
+    path = folder / f"{slug}-submission.zip"
+    write_files(folder, {path.name: write_zip(files)})
+
+    packed = open_submission(path, workspace.brief)
+    report = workspace.check(replace(packed, review=""))
+    warnings += _kernel_warnings(workspace, report.result, packed, live)
+    answered = written_answers(packed)
+    warnings += [
+        f"Your written answer `{id}` is empty." for id in workspace.suite.settings.written if id not in answered
+    ]
+    result = replace(report.result, file=work.name)
+    return replace(report, result=result, warnings=report.warnings + warnings, packed=str(path), contents=sorted(files))
+
+
+def remember_kernel(workspace: Workspace, result: Result) -> None:
+    """Keeps a notebook's verdicts for `submit`, which may run in a terminal."""
+    verdicts = _kernel_verdicts(workspace) | {question.id: question.passed for question in result.questions}
+    with contextlib.suppress(OSError):
+        write_files(workspace.folder, {_KERNEL_VERDICTS: json.dumps(verdicts).encode()})
+
+
+def _kernel_verdicts(workspace: Workspace) -> dict[str, bool]:
+    try:
+        return dict(json.loads((workspace.folder / _KERNEL_VERDICTS).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _kernel_warnings(workspace: Workspace, result: Result, saved: Submission, live: Submission | None) -> list[str]:
+    verdicts = _kernel_verdicts(workspace)
+    warnings = []
+    if lost := [question.id for question in result.questions if verdicts.get(question.id) and not question.passed]:
+        warnings.append(
+            f"Passed in your notebook's kernel, but not from the saved file, which is what gets graded: "
+            f"{', '.join(lost)}. Save, restart the kernel, run all cells and submit again."
+        )
+    ran, written = _definitions(live) if live else {}, _definitions(saved)
+    if changed := [name for name in ran if name in written and ran[name] != written[name] and name not in lost]:
+        warnings.append(
+            f"The saved file's {', '.join(changed)} is not what the kernel last ran. Save, and submit again."
+        )
+    return warnings
+
+
+def _definitions(work: Submission) -> dict[str, str]:
+    nodes = (node for source in work.code.values() for node in syntax.parse(source))
+    return {node.name: ast.dump(node) for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
