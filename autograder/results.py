@@ -17,6 +17,7 @@ _VERDICTS = {
     "load": "Your code did not load.",
     "raised": "Your code raised an error.",
     "forbidden": "Your code called a library function that this question does not allow.",
+    "cost": "The cost of your code grows faster than the bound allows.",
 }
 
 
@@ -112,7 +113,9 @@ class QuestionResult(Struct, frozen=True):
 
     @property
     def first_failed(self) -> CaseResult | None:
-        return next((case for case in self.cases if case.failure), None)
+        """The cause, ahead of any test that was skipped on its account."""
+        failed = [(case.failure.kind == "skipped", case) for case in self.cases if case.failure]
+        return min(failed, key=lambda pair: pair[0])[1] if failed else None
 
     @property
     def passed(self) -> bool:

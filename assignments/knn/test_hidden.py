@@ -6,7 +6,16 @@ no constant answer is right.
 
 import numpy as np
 import pytest
-from helpers import points_around, ties_in_any_order
+from helpers import (
+    ascending_stream,
+    few_neighbours,
+    long_ascending_stream,
+    long_descending_stream,
+    points_around,
+    shuffled_points,
+    shuffled_stream,
+    ties_in_any_order,
+)
 
 from autograder.testing import question
 
@@ -286,3 +295,34 @@ def test_choose_smallest_of_equals(expect, rng):
     """Breaks a tie towards the smallest k."""
     expect.choose_k(*tuning_problem(rng, (0, 1), [9, 1, 5, 13, 21], [9, 5, 13]))
     expect.choose_k(*tuning_problem(rng, (0, 1), [11, 1, 3, 15], [11, 15]))
+
+
+@question("top_k_time", points=2, needs="top_k", hint="Rows in no order must not cost O(k) each either.")
+def test_top_k_time_in_any_order(cost):
+    """Many neighbours are found quickly among shuffled rows."""
+    cost.top_k(shuffled_points).grows_at_most("n log n")
+
+
+@question("top_k_time", points=2, needs="top_k", stretch=True, hint="Only k rows need to be put in order.")
+def test_top_k_without_a_full_sort_on_other_rows(cost):
+    """A handful of neighbours is found without sorting every row."""
+    cost.top_k(few_neighbours, n=(64, 512, 4096), d=3, k=8).grows_at_most("n (d + log k)", slack=1.2)
+
+
+@question("NearestK_time", needs="NearestK", hint="A sorted list, or a tree that is never rebalanced, can cost O(k).")
+@pytest.mark.parametrize("pushes", [ascending_stream, shuffled_stream])
+def test_push_time_in_any_order(cost, pushes):
+    """A push takes O(log k) time on ascending and shuffled streams."""
+    cost.calls_to("push", pushes, k=(32, 128, 512)).grows_at_most("k log k")
+
+
+@question("NearestK_time", needs="NearestK", hint="A push should cost O(log k), however many came before it.")
+def test_push_time_on_a_long_stream(cost):
+    """Pushes do not slow down as the stream goes on."""
+    cost.calls_to("push", long_descending_stream, n=(64, 512, 4096)).grows_at_most("n log k", slack=1.2)
+
+
+@question("NearestK_memory", points=2, needs="NearestK", hint="Are the candidates that you turn away stored somewhere?")
+def test_memory_of_rejected_candidates(cost):
+    """Memory does not grow when each candidate is the farthest so far."""
+    cost.calls_to("push", long_ascending_stream).memory_grows_at_most("k")

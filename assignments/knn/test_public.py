@@ -1,7 +1,14 @@
 """Public tests for k-nearest neighbours. The first of each question can be worked by hand."""
 
 import numpy as np
-from helpers import points_around, ties_in_any_order
+from helpers import (
+    descending_stream,
+    ever_closer_points,
+    few_neighbours,
+    long_descending_stream,
+    points_around,
+    ties_in_any_order,
+)
 
 from autograder.testing import question
 
@@ -126,3 +133,32 @@ def test_choose_tie(expect):
     expect.choose_k(*noisy_line(), [9, 5, 3, 1])
     expect.choose_k(*noisy_line(), [9, 1])
     expect.choose_k(*noisy_line(), [3, 5])
+
+
+@question("top_k_time", needs="top_k", hint="Look for work that is repeated for each of the k neighbours.")
+def test_top_k_time(cost):
+    """Asking for more neighbours does not rescan the data."""
+    cost.top_k(ever_closer_points).grows_at_most("n log n")
+
+
+@question(
+    "top_k_time",
+    needs="top_k",
+    stretch=True,
+    hint="Only k rows need to be put in order. Keep them in a heap, or select them before you sort.",
+)
+def test_top_k_without_a_full_sort(cost):
+    """Finding a few neighbours does not sort every row."""
+    cost.top_k(few_neighbours, n=(64, 512, 4096)).grows_at_most("n (d + log k)", slack=1.2)
+
+
+@question("NearestK_time", needs="NearestK", hint="Does a push search, sort or shift all k of the kept candidates?")
+def test_push_time(cost):
+    """3k pushes take O(k log k) time when each candidate is the nearest so far."""
+    cost.calls_to("push", descending_stream, k=(32, 128, 512)).grows_at_most("k log k")
+
+
+@question("NearestK_memory", needs="NearestK", hint="A candidate that is not among the best k can be forgotten.")
+def test_stream_memory(cost):
+    """Memory does not grow with the length of the stream."""
+    cost.calls_to("push", long_descending_stream).memory_grows_at_most("k")

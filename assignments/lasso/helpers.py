@@ -24,3 +24,9 @@ def diabetes(data):
     table = data.array("diabetes")
     table = table - table.mean(axis=0)
     return table[:, :-1] / table[:, :-1].std(axis=0), table[:, -1]
+
+
+def ista_inputs(rng, n, d, n_iter=2):
+    """Return the arguments of ISTA, with a safe step and a penalty that leaves most weights alive."""
+    X = rng.normal(size=(n, d))
+    return rng.normal(size=d), 0.5, 0.4 / (X**2).sum(), X, rng.normal(size=n), n_iter

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import SAME_STEP, diabetes, sparse_model
+from helpers import SAME_STEP, diabetes, ista_inputs, sparse_model
 
 from autograder.testing import question
 
@@ -188,3 +188,15 @@ def test_irrelevant(expect, rng, n, d, count):
     weights = np.zeros(d)
     weights[np.setdiff1d(np.arange(d), unused)] = mixed_signs(rng, d - count, 1, 4)
     expect.irrelevant_features(*sparse_model(rng, n, weights), count)
+
+
+@question("ISTA_time", needs="ISTA", hint="An update needs no n x n matrix, and only one product of X with beta.")
+def test_ista_time_with_many_samples(cost):
+    """The work is linear in n."""
+    cost.ISTA(ista_inputs, d=4).grows_at_most("n d")
+
+
+@question("ISTA_time", needs="ISTA", hint="Each update should start from the one before, and cost the same.")
+def test_ista_time_with_many_updates(cost):
+    """The work is linear in the number of updates."""
+    cost.ISTA(ista_inputs, n=6, d=10, n_iter=(4, 16, 64)).grows_at_most("n d n_iter")

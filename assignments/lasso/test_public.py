@@ -1,7 +1,7 @@
 """Public tests for the lasso. Most questions start with one that can be worked by hand."""
 
 import numpy as np
-from helpers import SAME_STEP, diabetes, sparse_model
+from helpers import SAME_STEP, diabetes, ista_inputs, sparse_model
 
 from autograder.testing import question
 
@@ -92,3 +92,9 @@ def test_irrelevant_one(expect, rng):
 def test_irrelevant_several(expect, rng):
     """Finds five unused features among nine, in increasing order."""
     expect.irrelevant_features(*sparse_model(rng, 40, [0, -4, 0, 0, 1, 2.5, 0, -1, 0]), 5)
+
+
+@question("ISTA_time", needs="ISTA", hint="Multiply X by a vector, then its transpose by the result: no d x d matrix.")
+def test_ista_time_with_many_features(cost):
+    """The work is linear in d when d is far above n."""
+    cost.ISTA(ista_inputs, n=4).grows_at_most("n d")

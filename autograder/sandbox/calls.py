@@ -1,6 +1,7 @@
 """A call as data, and how it is carried out. The student's worker and the reference share this."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, NamedTuple
 
 from autograder.sandbox import wire
@@ -27,16 +28,23 @@ class Objects:
     def find(self, call: Call, namespace: Mapping[str, Any]) -> Any:
         return getattr(self.kept[call.on.key], call.name) if call.on else namespace[call.name]
 
-    def perform(self, call: Call, target: Any) -> bytes:
+    def perform(self, call: Call, target: Any, meter: AbstractContextManager[None] | None = None) -> bytes:
         """The encoded outcome of `call`, given what `find` found."""
         self.step += 1
         args = [self.resolve(value) for value in call.args]
         kwargs = {name: self.resolve(value) for name, value in call.kwargs.items()}
+        if call.mode == "each":
+            args = [_plain(column) for column in args]
+        # Encoding is metered too, since it is what runs a generator.
+        with meter or nullcontext():
+            return self._outcome(call, target, args, kwargs)
+
+    def _outcome(self, call: Call, target: Any, args: list[Any], kwargs: dict[str, Any]) -> bytes:
         if call.mode == "get":
             value = target
         elif call.mode == "each":
             value = None
-            for row in zip(*(_plain(column) for column in args), strict=True):
+            for row in zip(*args, strict=True):
                 target(*row, **kwargs)
         else:
             value = target(*args, **kwargs)

@@ -3,18 +3,19 @@
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from autograder.course import Limits
 from autograder.results import Failure, Place
 from autograder.sandbox import wire
 from autograder.sandbox.calls import Call
 from autograder.sandbox.host import Sandbox
+from autograder.sandbox.meter.tally import Order
 from autograder.sandbox.worker import Stopped, Worker, out_of_memory
 from autograder.submission import Submission
 
@@ -22,8 +23,11 @@ _RUNNER = "autograder.sandbox.runner:Runner"
 # After this many statements have hung or crashed, only definitions are run. After twice as many, nothing is.
 _STRIKES = 3
 _MAX_NOTES = 20
+# Metered code runs slower, so it gets this many times the usual time.
+_METERED_TIME = 3
 
 T = TypeVar("T")
+Count = Annotated[int, Meta(ge=0, le=2**62)]
 
 
 class Fault(BaseException):
@@ -50,6 +54,7 @@ class Step(Struct):
     file: str
     line: int
     code: bytes
+    metered_code: bytes
     names: list[str]
     modules: list[str]
     passive: bool
@@ -61,12 +66,29 @@ class Plan(Struct):
     problems: list[Problem]
 
 
+class Reading(Struct):
+    """What a run has cost."""
+
+    counts: dict[str, Count] = {}
+    """Work by site, or the peak in bytes."""
+    steps: Count = 0
+    stopped: bool = False
+    unmodelled: dict[str, Count] = {}
+    """The elements handed to unknown functions, by site and name."""
+    blamed: str = ""
+    """The site that raised the peak most."""
+    imported: bool = False
+    seconds: float = 0
+    """The CPU time of the counted calls, as seen from outside."""
+
+
 class Reply(Struct):
     value: bytes = b""
     printed: str = ""
     missing: bool = False
     unsendable: str = ""
     problem: Problem | None = None
+    reading: Reading | None = None
 
 
 class Proxy:
@@ -79,7 +101,9 @@ class Proxy:
         names: list[str],
         data: dict[str, bytes],
         limits: Limits,
+        metered: Collection[str] = (),
     ) -> None:
+        """`metered` lists the names that cost questions call."""
         self.sandbox, self.submission, self.limits = sandbox, submission, limits
         self.files = submission.files | data
         self.notes: list[str] = []
@@ -91,15 +115,25 @@ class Proxy:
         self._skipped: dict[int, Problem] = {}
         self._unreadable = submission.unreadable
         self.start_question([])
-        self._plan = self._prepare(names)
+        self._plan = self._prepare(names, list(metered))
 
-    def start_question(self, allowed: list[str]) -> None:
+    def start_question(self, allowed: list[str], metered: bool = False) -> None:
         self.close()
-        self._allowed = allowed
+        self._allowed, self._metered = allowed, metered
+        self._time_factor = _METERED_TIME if metered else 1
         self._saw_hidden = False
 
     def start_test(self, hidden: bool) -> None:
-        self._hidden, self._new_test, self.printed = hidden, True, ""
+        self._hidden = hidden
+        self.start_run(None)
+
+    def start_run(self, order: Order | None) -> None:
+        """Forgets the objects made so far, and measures the next calls as ordered."""
+        self._order, self._new_test, self.printed, self.reading = order, True, "", Reading()
+
+    def place(self, file: str, line: int) -> Place | None:
+        source = self.submission.line(file, line)
+        return Place(file, line, source) if source else None
 
     def close(self) -> None:
         if self._worker:
@@ -111,13 +145,20 @@ class Proxy:
         worker = self._load(None if call.on else call.name)
         self._saw_hidden |= self._hidden
         if self._new_test:
-            worker.allow("seconds")
+            worker.allow("seconds", self._time_factor)
         new_test, self._new_test = self._new_test, False
+        counted = self._order is not None and call.name == self._order.name
+        started = worker.cpu_seconds() if counted else 0
         try:
-            reply = _expect(worker, worker.ask("call", call, new_test), Reply)
+            reply = _expect(worker, worker.ask("call", call, new_test, self._order), Reply)
         except Stopped as stopped:
             raise Fault(Failure("limit", f"Your code {stopped}."), stopped.cause == "time") from None
         self.printed = (self.printed + reply.printed)[:2000]
+        if counted and reply.reading:
+            reply.reading.seconds = self.reading.seconds + worker.cpu_seconds() - started
+            self.reading = reply.reading
+            if self.reading.stopped and not (reply.problem and reply.problem.forbidden):
+                raise Fault(Failure("cost", "Your code was stopped by the work meter."))
         if reply.missing:
             raise Fault(self._not_loaded(call.name) or Failure("load", f"`{call.name}` is not defined."))
         if reply.problem:
@@ -129,13 +170,13 @@ class Proxy:
         except wire.WireError as error:
             raise Fault(Failure("type", f"The answer {error}.")) from None
 
-    def _prepare(self, names: list[str]) -> Plan:
+    def _prepare(self, names: list[str], metered: list[str]) -> Plan:
         """Even parsing happens in a worker: a file can be made to crash the parser."""
         plan = Plan({}, {}, [])
         if not self._unreadable:
             try:
                 worker = self._worker = self.sandbox.start(_RUNNER, self.limits)
-                reply = worker.ask("prepare", self.submission.code, names, self._local_modules)
+                reply = worker.ask("prepare", self.submission.code, names, self._local_modules, metered)
                 plan = _expect(worker, reply, Plan)
             except Stopped as stopped:
                 self._unreadable = f"Reading {self.submission.name} {stopped}."
@@ -159,12 +200,12 @@ class Proxy:
             try:
                 worker = self._worker if self._worker and self._worker.alive else self._start()
                 if steps := self._steps_left(name):
-                    worker.allow("load_seconds")
+                    worker.allow("load_seconds", self._time_factor)
                     problems = _expect(worker, worker.ask("run", steps, progress=progress), list[Problem])
                     self._ran.update(index for index, _, _ in steps)
                     self._failed += [self._locate(p) for p in problems if p.step in self._plan.steps]
                     self._note(self._failed)
-                    worker.allow("seconds")
+                    worker.allow("seconds", self._time_factor)
                 return worker
             except Stopped as stopped:
                 progress(running)
@@ -181,13 +222,13 @@ class Proxy:
         worker = self._worker = self.sandbox.start(_RUNNER, self.limits, self.files)
         # As in Jupyter, a notebook is the main module. A script is imported, so its main block does not run.
         module = "__main__" if self.submission.is_notebook else "submission"
-        worker.ask("open", module, self._own_files, self._local_modules, self._allowed)
+        worker.ask("open", module, self._own_files, self._local_modules, self._allowed, self._metered)
         return worker
 
     def _steps_left(self, name: str | None) -> list[tuple[int, bytes, list[str]]]:
         steps = self._plan.steps
         return [
-            (index, steps[index].code, steps[index].names)
+            (index, steps[index].metered_code if self._metered else steps[index].code, steps[index].names)
             for index in self._plan.slices.get(name or "", [])
             if index in steps and index not in self._ran and index not in self._skipped
             if steps[index].passive or len(self._skipped) < _STRIKES
@@ -205,18 +246,14 @@ class Proxy:
             if note not in self.notes and len(self.notes) < _MAX_NOTES:
                 self.notes.append(note)
 
-    def _place(self, problem: Problem) -> Place | None:
-        source = self.submission.line(problem.file, problem.line)
-        return Place(problem.file, problem.line, source) if source else None
-
     def _not_loaded(self, name: str) -> Failure | None:
         for problem in (*self._plan.problems, *self._skipped.values(), *self._failed):
             if name in problem.names:
-                return Failure("load", f"`{name}` did not load: {problem}", self._place(problem))
+                return Failure("load", f"`{name}` did not load: {problem}", self.place(problem.file, problem.line))
         return None
 
     def _explain(self, problem: Problem, call: Call) -> Failure:
-        place = self._place(problem)
+        place = self.place(problem.file, problem.line)
         if problem.forbidden:
             message = f"Your code called {problem.message[:200]}, which this question does not allow."
             return Failure("forbidden", message, place)

@@ -19,6 +19,8 @@ from autograder.sandbox import wire
 from autograder.sandbox.calls import Call, Objects
 from autograder.sandbox.library_rule import PERMIT, Forbidden, LibraryRule
 from autograder.sandbox.loader import helpers, program
+from autograder.sandbox.meter.hooks import Hooks
+from autograder.sandbox.meter.tally import Order, Tally
 
 MAX_PRINTED = 2000
 
@@ -41,10 +43,13 @@ class Runner:
     def __init__(self, progress: Callable[[Any], None]) -> None:
         self.progress = progress
         self.objects = Objects()
+        self.tally: Tally | None = None
 
     prepare = staticmethod(program.prepare)
 
-    def open(self, module_name: str, files: list[str], local_modules: list[str], allowed: list[str]) -> None:
+    def open(
+        self, module_name: str, files: list[str], local_modules: list[str], allowed: list[str], metered: bool
+    ) -> None:
         """Sets the stage. `files` names the student's own code, as tracebacks will."""
         self.files = set(files)
         self.rule = LibraryRule(allowed)
@@ -52,7 +57,11 @@ class Runner:
         self.module.__file__ = f"{module_name}.py"
         sys.modules.setdefault(module_name, self.module)
         vars(builtins).update({PERMIT: self.rule.permit, "display": print})
-        helpers.install(local_modules)
+        helpers.install(local_modules, metered)
+        if metered:
+            hooks = Hooks(self.rule.permit, self.files, {module_name, *local_modules})
+            hooks.install()
+            self.tally = hooks.tally
         _use_threads_for_processes()
         _seed()
 
@@ -80,19 +89,22 @@ class Runner:
                     attempt(index, code)
         return list(problems.values())
 
-    def call(self, fields: tuple[Any, ...], new_test: bool) -> dict[str, Any]:
+    def call(self, fields: tuple[Any, ...], new_test: bool, order: tuple[Any, ...] | None) -> dict[str, Any]:
         """The reply has the shape of `proxy.Reply`."""
         call = Call(*fields)
         if new_test:
             self.objects = Objects()
             _seed()
+            if self.tally:
+                self.tally.begin(Order(*order) if order else None)
         if not call.on and call.name not in vars(self.module):
             return {"missing": True}
         printed = sys.stdout = sys.stderr = Printed()
         self.rule.enforced, self.rule.breach = True, None
         try:
             target = self.rule.permit(self.objects.find(call, vars(self.module)))
-            reply: dict[str, Any] = {"value": self.objects.perform(call, target)}
+            meter = self.tally.counting(call.name) if self.tally else None
+            reply: dict[str, Any] = {"value": self.objects.perform(call, target, meter)}
         except wire.WireError as error:
             reply = {"unsendable": str(error)}
         except BaseException as error:
@@ -100,6 +112,8 @@ class Runner:
         self.rule.enforced = False
         if self.rule.breach:
             reply = {"problem": self._describe(self.rule.breach)}
+        if self.tally and order:
+            reply["reading"] = self.tally.reading()
         return reply | {"printed": printed.getvalue()}
 
     def _describe(self, error: BaseException) -> dict[str, Any]:

@@ -17,9 +17,14 @@ class Mistake(NamedTuple):
     """The share of a cost question's points that this slow solution keeps."""
 
 
-def question(id: str, *, points: float = 1, needs: str = "", hint: str = "") -> pytest.MarkDecorator:
-    """Counts a test towards a question. Its parameter sets share `points` equally."""
-    return pytest.mark.question(id=id, points=points, needs=needs, hint=hint)
+def question(
+    id: str, *, points: float = 1, needs: str = "", hint: str = "", stretch: bool = False
+) -> pytest.MarkDecorator:
+    """Counts a test towards a question. Its parameter sets share `points` equally.
+
+    The tests of a cost question stand or fall together, except that a failed `stretch` test spares the others.
+    """
+    return pytest.mark.question(id=id, points=points, needs=needs, hint=hint, stretch=stretch)
 
 
 def mistake(*, of: str, hint: str, earns: float = 0) -> Callable[[T], T]:

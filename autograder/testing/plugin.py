@@ -9,6 +9,7 @@ import pytest
 
 from autograder.errors import UserError, suggest
 from autograder.testing.compare import close
+from autograder.testing.cost import Cost
 from autograder.testing.standins import StandIn
 from autograder.testing.trial import Trial
 
@@ -52,7 +53,7 @@ def _array(text: bytes) -> np.ndarray:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "question(id, points, needs, hint): counts towards a question")
+    config.addinivalue_line("markers", "question(id, points, needs, hint, stretch): counts towards a question")
 
 
 @pytest.fixture
@@ -65,6 +66,12 @@ def student(request: pytest.FixtureRequest) -> StandIn:
 def expect(request: pytest.FixtureRequest) -> StandIn:
     """Like `student`, and every answer is compared with the reference's."""
     return StandIn(request.node.stash[TRIAL], close())
+
+
+@pytest.fixture
+def cost(request: pytest.FixtureRequest) -> Cost:
+    """Like `expect`, at growing sizes and under the work meter."""
+    return Cost(request.node.stash[TRIAL], close())
 
 
 @pytest.fixture

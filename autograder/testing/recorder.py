@@ -49,14 +49,23 @@ def record(assignment: Assignment, tests: dict[str, pytest.Function], seed: str)
             fix = suggest(mistake.question, ids)
             raise UserError(f"The mistake {mistake.name} is of '{mistake.question}', not a question; {fix}")
     questions = [
-        replace(q, cases=[_record_case(q.id, case, tests[case.id], reference, tables) for case in q.cases])
+        replace(q, cases=[_record_case(q, case, tests[case.id], reference, tables) for case in q.cases])
         for q in questions
     ]
-    calls = [Call(*wire.decode(a.call)) for q in questions for case in q.cases for a in case.answers]
-    names = list(dict.fromkeys(call.name for call in calls if not call.on))
+    calls = _calls(questions)
+    names, metered = _names(calls), _names(_calls([question for question in questions if question.metered]))
     inputs = [value for call in calls for value in (*call.args, *call.kwargs.values())]
     libraries = ["pandas"] if any(type(value).__module__.startswith("pandas") for value in inputs) else []
-    return Recording(assignment.slug, names, stub_script(reference.source, names), questions, tables, libraries)
+    template = stub_script(reference.source, names)
+    return Recording(assignment.slug, names, template, questions, tables, libraries, metered)
+
+
+def _calls(questions: list[Question]) -> list[Call]:
+    return [Call(*wire.decode(a.call)) for question in questions for case in question.cases for a in case.answers]
+
+
+def _names(calls: list[Call]) -> list[str]:
+    return list(dict.fromkeys(call.name for call in calls if not call.on))
 
 
 def _mark(id: str, test: pytest.Function) -> pytest.Mark:
@@ -78,24 +87,27 @@ def _question(id: str, tests: dict[str, pytest.Function], total: float | None, s
         hidden = case.startswith(session.HIDDEN_TESTS)
         title = " ".join((inspect.getdoc(test.function) or test.originalname).split("\n\n")[0].split())
         digest = hashlib.sha256(f"{seed if hidden else ''}/{salt}{case}".encode()).hexdigest()
-        cases.append(Case(case, title, hidden, (shares[case] * scale).as_integer_ratio(), marks[case]["hint"], digest))
+        share, mark = (shares[case] * scale).as_integer_ratio(), marks[case]
+        metered = "cost" in test.fixturenames
+        cases.append(Case(case, title, hidden, share, mark["hint"], digest, metered=metered, stretch=mark["stretch"]))
     needs = next((mark["needs"] for mark in marks.values() if mark["needs"]), "")
     return Question(id, float(sum(case.points for case in cases)), needs, cases)
 
 
 def _record_case(
-    question: str, case: Case, test: pytest.Function, reference: Reference, tables: dict[str, Table]
+    question: Question, case: Case, test: pytest.Function, reference: Reference, tables: dict[str, Table]
 ) -> Case:
     trial = Trial(case, reference.subject(), tables, is_reference=True)
     if error := session.run(test, trial):
         cause = " ".join(trial.failure(error).message.split()).rstrip(".")
         raise UserError(f"The reference fails {case.id} ({cause}); correct the test or solution.py.")
-    if not trial.exchanges:
+    if not trial.answers:
         raise UserError(f"{case.id} never calls the student's code, so a blank would pass; make it call.")
     case = replace(case, answers=trial.answers)
     symptoms = []
     for mistake in reference.mistakes:
-        if mistake.question == question:
+        # A slow solution gives the right answers, so it has no symptom to record.
+        if mistake.question == question.id and not question.metered:
             trial = Trial(case, reference.subject(mistake), tables)
             if session.run(test, trial):
                 symptoms.append(Symptom(mistake.hint, trial.outcomes()))

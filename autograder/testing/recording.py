@@ -22,6 +22,8 @@ class Answer(Struct, frozen=True):
     call: bytes
     parameters: list[str]
     value: bytes
+    run: int = 0
+    """Each size of a cost measurement is a run of its own, since a verdict may skip it."""
 
 
 class Symptom(Struct, frozen=True):
@@ -42,6 +44,9 @@ class Case(Struct, frozen=True):
     seed: str
     answers: list[Answer] = []
     symptoms: list[Symptom] = []
+    metered: bool = False
+    """Whether it uses the `cost` fixture."""
+    stretch: bool = False
 
     @property
     def points(self) -> Fraction:
@@ -55,6 +60,10 @@ class Question(Struct, frozen=True):
     needs: str
     cases: list[Case]
 
+    @property
+    def metered(self) -> bool:
+        return any(case.metered for case in self.cases)
+
 
 class Recording(Struct, frozen=True):
     slug: str
@@ -66,6 +75,8 @@ class Recording(Struct, frozen=True):
     tables: dict[str, Table]
     libraries: list[str]
     """What a worker needs in order to decode the inputs."""
+    metered: list[str] = []
+    """The names that cost questions call."""
 
     def public(self) -> "Recording":
         questions = [replace(q, cases=[case for case in q.cases if not case.hidden]) for q in self.questions]

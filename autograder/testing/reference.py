@@ -15,6 +15,7 @@ from autograder.errors import UserError, suggest
 from autograder.results import Failure
 from autograder.sandbox import wire
 from autograder.sandbox.calls import Call, Objects
+from autograder.sandbox.meter.tally import Order
 from autograder.sandbox.proxy import Fault
 from autograder.testing.marks import Mistake
 
@@ -26,6 +27,9 @@ class Local:
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
         self.namespace = namespace
+        self.objects = Objects()
+
+    def start_run(self, order: Order | None) -> None:
         self.objects = Objects()
 
     def perform(self, call: Call) -> Any:

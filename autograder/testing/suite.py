@@ -20,6 +20,7 @@ from autograder.testing.recording import Question, Recording
 from autograder.testing.trial import Trial
 
 RECORDING, SETTINGS = "recording.bin", "assignment.toml"
+_TOGETHER = "A bound must hold on every input, and another test of this question did not pass."
 
 
 @dataclass(frozen=True)
@@ -60,19 +61,19 @@ class Suite:
         recording, settings = self.recording, self.settings
         questions = self._chosen(only)
         sandbox.preload(recording.libraries)
-        proxy = Proxy(sandbox, submission, recording.names, recording.data_files(), settings.limits)
+        proxy = Proxy(sandbox, submission, recording.names, recording.data_files(), settings.limits, recording.metered)
         results: dict[str, QuestionResult] = {}
         try:
             for question in questions:
                 needed = results.get(question.needs)
                 unmet = f"This question counts once `{needed.id}` is right." if needed and not needed.passed else ""
                 allowed = [*settings.allow, *settings.allow_in.get(question.id, [])]
-                proxy.start_question(allowed + settings.allow_in.get(question.needs, []))
+                proxy.start_question(allowed + settings.allow_in.get(question.needs, []), question.metered)
                 results[question.id] = self._mark_question(question, proxy, unmet)
         finally:
             proxy.close()
         review = [submission.review, *(case.review for q in results.values() for case in q.cases)]
-        return Result(submission.name, list(results.values()), proxy.notes, [*filter(None, review)])
+        return Result(submission.name, list(results.values()), proxy.notes, [*filter(None, dict.fromkeys(review))])
 
     def _chosen(self, only: Collection[str]) -> list[Question]:
         questions = self.recording.questions
@@ -94,7 +95,8 @@ class Suite:
         failed: list[Trial] = []
         for case in cases:
             if skip_because:
-                failures[case.id] = Failure("skipped", skip_because)
+                failures.setdefault(case.id, Failure("skipped", skip_because))
+            if case.id in failures:
                 continue
             proxy.start_test(case.hidden)
             trial = Trial(case, proxy, self.recording.tables)
@@ -107,11 +109,18 @@ class Suite:
                 failures |= {other.case.id: Failure("skipped", skip_because) for other in passed}
             elif isinstance(error, Fault) and error.ends_question:
                 skip_because = "Skipped, because an earlier test of this question ran out of time."
+            elif error and question.metered:
+                lost = [other.id for other in cases if other.stretch or not case.stretch]
+                failures = dict.fromkeys(lost, Failure("skipped", _TOGETHER)) | failures
 
         hints = diagnose(passed, failed)
+        trials = {trial.case.id: trial for trial in passed + failed}
         results = []
         for case in cases:
             result = CaseResult(case.id, case.title, case.hidden, float(case.points), float(case.points))
+            if trial_of_case := trials.get(case.id):
+                review = "" if case.id in failures else trial_of_case.review
+                result = replace(result, growth=trial_of_case.growth, review=review and f"{question.id}: {review}")
             if failure := failures.get(case.id):
                 fallback = case.hint if failure.kind not in ("load", "unwritten", "skipped") else ""
                 result = replace(result, score=0.0, failure=failure, hint=hints.get(case.id, fallback))

@@ -7,9 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from autograder.course import Table
-from autograder.results import Failure
+from autograder.results import Failure, Growth
 from autograder.sandbox import wire
 from autograder.sandbox.calls import Call
+from autograder.sandbox.meter.tally import Order
 from autograder.sandbox.proxy import Fault, Proxy
 from autograder.sandbox.wire import Handle
 from autograder.testing.compare import Comparison, close
@@ -37,6 +38,15 @@ class Trial:
         self.case, self.subject, self.tables, self.is_reference = case, subject, tables, is_reference
         self.answers = [] if is_reference else case.answers
         self.exchanges: list[Exchange] = []
+        self.run, self._run_answers = 0, [answer for answer in self.answers if not answer.run]
+        self.review = ""
+        self.growth: Growth | None = None
+
+    def start_run(self, run: int, order: Order | None) -> None:
+        """Begins one size of a cost measurement, with no objects and no calls behind it."""
+        self.run, self._run_answers = run, [answer for answer in self.answers if answer.run == run]
+        self.exchanges = []
+        self.subject.start_run(order)
 
     def call(self, call: Call, comparison: Comparison | None) -> Any:
         """Makes the call, and compares its outcome with the reference's if there is a comparison."""
@@ -66,7 +76,7 @@ class Trial:
             failure = Failure(kind, message or "The answer is wrong.")
         else:
             failure = Failure("type", f"The test cannot use the answer ({type(error).__name__}: {error})"[:500])
-        if last is None or failure.kind in ("load", "unwritten"):
+        if last is None or failure.kind in ("load", "unwritten", "cost"):
             return failure
         # A comparison is about its own call and that object's past. An assertion may relate several calls.
         alone = (last.expected or last.failure) and not last.call.on
@@ -84,15 +94,15 @@ class Trial:
     def _record(self, call: Call, comparison: Comparison | None) -> Any:
         assert isinstance(self.subject, Local)
         exchange = self._perform(call, self.subject.parameters(call), comparison)
-        self.answers.append(Answer(wire.encode(call), exchange.parameters, wire.encode(exchange.got)))
+        self.answers.append(Answer(wire.encode(call), exchange.parameters, wire.encode(exchange.got), self.run))
         if comparison:
             self._compare(exchange, comparison, exchange.got)
         return exchange.got
 
     def _answer_to(self, call: Call, required: bool) -> Answer | None:
-        position = len(self.exchanges)
-        if position < len(self.answers) and wire.decode(self.answers[position].call)[0] == call.name:
-            return self.answers[position]
+        position, answers = len(self.exchanges), self._run_answers
+        if position < len(answers) and wire.decode(answers[position].call)[0] == call.name:
+            return answers[position]
         if required:
             raise Mismatch("values", f"An earlier answer led the test to an unexpected call of {call.name}.")
         return None

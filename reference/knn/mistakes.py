@@ -1,5 +1,6 @@
 """Known mistakes in k-nearest neighbours."""
 
+import bisect
 import heapq
 
 import numpy as np
@@ -187,3 +188,54 @@ def largest_on_tie(X_train, y_train, X_val, y_val, ks):
 @mistake(of="choose_k", hint="This looks like a position in ks. Return the value of k itself.")
 def position_in_ks(X_train, y_train, X_val, y_val, ks):
     return list(ks).index(solution.choose_k(X_train, y_train, X_val, y_val, ks))
+
+
+# Right answers at too high a cost
+
+
+@mistake(of="top_k_time", earns=0.5, hint="Only k rows need to be put in order.")
+def sorts_every_row(X, query, k):
+    return np.argsort(_distances(X, query))[:k]
+
+
+@mistake(of="top_k_time", hint="Each neighbour costs a scan of all n distances.")
+def scans_for_each_neighbour(X, query, k):
+    distances, found = _distances(X, query), []
+    for _ in range(k):
+        found.append(distances.argmin())
+        distances[found[-1]] = np.inf
+    return found
+
+
+@mistake(of="top_k_time", hint="The distances do not change, so measure them once.")
+def measures_for_each_neighbour(X, query, k):
+    unused, found = np.arange(len(X)), []
+    for _ in range(k):
+        found.append(unused[_distances(X[unused], query).argmin()])
+        unused = unused[unused != found[-1]]
+    return found
+
+
+@mistake(of="NearestK_time", hint="An insert into a sorted list can move k elements.")
+class KeepsASortedList:
+    def __init__(self, k):
+        self.k, self.kept = k, []
+
+    def push(self, distance, index):
+        bisect.insort(self.kept, (distance, index))
+        del self.kept[self.k :]
+
+    def nearest(self):
+        return [index for _, index in self.kept]
+
+
+@mistake(of="NearestK_memory", hint="A candidate that is not among the best k can be forgotten.")
+class KeepsEveryCandidate:
+    def __init__(self, k):
+        self.k, self.seen = k, []
+
+    def push(self, distance, index):
+        self.seen.append((distance, index))
+
+    def nearest(self):
+        return [index for _, index in heapq.nsmallest(self.k, self.seen)]

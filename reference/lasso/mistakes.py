@@ -172,3 +172,23 @@ def in_order_of_weight(X, t, count):
 @mistake(of="irrelevant_features", hint="Each index is one too high. Columns are counted from 0.")
 def counts_from_one(X, t, count):
     return solution.irrelevant_features(X, t, count) + 1
+
+
+# Right answers at too high a cost
+
+
+@mistake(of="ISTA_time", hint="Even once, before the loop, a d x d matrix costs O(nd^2).")
+def forms_the_gram_matrix(beta_init, lamb, eta, X, t, n_iter=1000):
+    beta, gram, correlations = beta_init, X.T @ X, X.T @ t
+    for _ in range(n_iter):
+        beta = solution.soft_threshold(beta - 2 * eta * (gram @ beta - correlations), lamb * eta)
+    return beta
+
+
+@mistake(of="ISTA_time", hint="The residual is the same for every weight, so compute it once an update.")
+def residual_for_each_weight(beta_init, lamb, eta, X, t, n_iter=1000):
+    beta = beta_init
+    for _ in range(n_iter):
+        gradient = np.array([2 * column @ (X @ beta - t) for column in X.T])
+        beta = solution.soft_threshold(beta - eta * gradient, lamb * eta)
+    return beta

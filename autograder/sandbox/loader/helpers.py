@@ -20,14 +20,16 @@ class _Loader(SourceFileLoader):
         for statement in syntax.parse(decode_source(self.get_data(self.path))):
             if not isinstance(statement, syntax.Broken):
                 with contextlib.suppress(Exception, SystemExit):
-                    exec(compile_statement(statement, file), vars(module))
+                    exec(compile_statement(statement, file, _Loader.metered), vars(module))
 
     home = Path()
+    metered = False
 
 
-def install(local_modules: list[str]) -> None:
+def install(local_modules: list[str], metered: bool) -> None:
     """Makes the working directory importable, ahead of the modules that this process already holds."""
     home = _Loader.home = Path.cwd()
+    _Loader.metered = metered
 
     def find_in(entry: str) -> FileFinder:
         folder = Path(entry).resolve()

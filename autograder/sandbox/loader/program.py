@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import contextlib
 import marshal
 from collections.abc import Collection
 from types import CodeType
@@ -11,20 +12,31 @@ from typing import Any
 from autograder.sandbox.library_rule import guard_calls
 from autograder.sandbox.loader import syntax
 from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.sandbox.meter.instrument import instrument
 
 # The template's own imports, for a student who deleted their cell.
 _PROVIDED = {"np": "import numpy as np", "pd": "import pandas as pd"}
 
 
-def compile_statement(statement: ast.stmt, file: str) -> CodeType:
+def compile_statement(statement: ast.stmt, file: str, metered: bool = False) -> CodeType:
     guard_calls(statement)
+    return _compile(statement, file, metered)
+
+
+def _compile(statement: ast.stmt, file: str, metered: bool) -> CodeType:
+    module = instrument(statement, file) if metered else ast.Module([statement], [])
     # An annotation that names a missing package must not lose the function.
     flags = __future__.annotations.compiler_flag
-    return compile(ast.Module([statement], []), file, "exec", flags, dont_inherit=True)
+    return compile(module, file, "exec", flags, dont_inherit=True)
 
 
-def prepare(code: dict[str, str], names: list[str], local_modules: Collection[str]) -> dict[str, Any]:
-    """What to run for each of the graded `names`. The result has the shape of `proxy.Plan`."""
+def prepare(
+    code: dict[str, str], names: list[str], local_modules: Collection[str], metered: Collection[str] = ()
+) -> dict[str, Any]:
+    """What to run for each of the graded `names`. The result has the shape of `proxy.Plan`.
+
+    What the `metered` names need is compiled a second time, for the workers of cost questions.
+    """
     statements: list[tuple[str, ast.stmt]] = []
     problems = []
     written: set[str] = set()
@@ -49,6 +61,7 @@ def prepare(code: dict[str, str], names: list[str], local_modules: Collection[st
             program.insert(0, facts_of(statements[0][1], ()))
 
     slices = {name: needed_for(name, program) for name in names}
+    to_meter = {index for name in metered for index in slices[name]}
     steps = {}
     for index in sorted(set().union(*slices.values())):
         (file, node), facts = statements[index], program[index]
@@ -57,10 +70,15 @@ def prepare(code: dict[str, str], names: list[str], local_modules: Collection[st
         except (SyntaxError, ValueError, RecursionError) as error:
             problems.append({"file": file, **syntax.broken(error, 0, tuple(facts.binds))._asdict()})
             continue
+        instrumented = compiled
+        if index in to_meter:
+            with contextlib.suppress(RecursionError):  # an expression hundreds deep still runs, uncounted
+                instrumented = marshal.dumps(_compile(node, file, metered=True))
         steps[index] = {
             "file": file,
             "line": node.lineno,
             "code": compiled,
+            "metered_code": instrumented,
             "names": sorted(facts.binds),
             "modules": sorted(facts.modules),
             "passive": facts.passive,

@@ -1,0 +1,141 @@
+"""The `cost` fixture: runs the student's code at growing sizes, and holds it to a bound."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from autograder.errors import UserError
+from autograder.sandbox.meter.tally import Order
+from autograder.sandbox.proxy import Fault, Proxy, Reading
+from autograder.testing.compare import Comparison
+from autograder.testing.standins import StandIn
+from autograder.testing.trial import Trial
+from autograder.testing.verdict import Judge, Verdict
+
+Sizes = int | Sequence[int]
+
+DEFAULT_SIZES = {"work": (64, 256, 1024), "memory": (256, 1024, 4096)}
+SLACK = 1.5
+"""How much faster than the bound a count may grow from one size to the next. It forgives a logarithm."""
+
+
+class Cost:
+    def __init__(self, trial: Trial, comparison: Comparison) -> None:
+        self._trial, self._comparison = trial, comparison
+
+    def using(self, comparison: Comparison) -> "Cost":
+        return Cost(self._trial, comparison)
+
+    def __getattr__(self, name: str) -> Callable[..., "Measurement"]:
+        """`cost.f(inputs, **sizes)` measures `f(*inputs(rng, **sizes))`."""
+        if name.startswith("__"):
+            raise AttributeError(name)
+
+        def measure(inputs: Callable[..., Any], /, **sizes: Sizes) -> Measurement:
+            return Measurement(self._trial, self._comparison, name, inputs, False, sizes)
+
+        return measure
+
+    def calls_to(self, name: str, script: Callable[..., Any], /, **sizes: Sizes) -> "Measurement":
+        """Runs `script(expect, rng, **sizes)`, and measures its calls of the method or function `name`."""
+        return Measurement(self._trial, self._comparison, name, script, True, sizes)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    trial: Trial
+    comparison: Comparison
+    name: str
+    source: Callable[..., Any]
+    is_script: bool
+    sizes: dict[str, Sizes]
+
+    def grows_at_most(self, bound: str, *, slack: float = SLACK) -> None:
+        """Fails the test if the work of any line grows faster than `bound`."""
+        self._hold_to("work", bound, slack)
+
+    def memory_grows_at_most(self, bound: str, *, slack: float = SLACK) -> None:
+        """Fails the test if peak memory, beyond the inputs, grows faster than `bound`."""
+        self._hold_to("memory", bound, slack)
+
+    def _hold_to(self, quantity: Literal["work", "memory"], bound: str, slack: float) -> None:
+        __tracebackhide__ = True
+        trial, path = self.trial, self._path(DEFAULT_SIZES[quantity])
+        runs = range(trial.run + 1, trial.run + 1 + len(path))
+        if isinstance(trial.subject, Proxy):
+            verdict = self._judge(Judge(quantity, bound, slack, path, trial.subject.place), runs, trial.subject)
+            trial.review = trial.review or verdict.review
+            trial.growth = verdict.growth if verdict.failure else trial.growth or verdict.growth
+            if verdict.failure:
+                call = f"{self.name}, on {getattr(self.source, '__name__', 'the inputs')} with {_describe(path)}"
+                raise Fault(replace(verdict.failure, call=call))
+        else:
+            # Which sizes a verdict will need is not known, so the reference answers them all.
+            Judge(quantity, bound, slack, path, lambda file, line: None)
+            for run, sizes in zip(runs, path, strict=True):
+                self._play(run, sizes, None)
+                if not any(exchange.call.name == self.name for exchange in trial.exchanges):
+                    raise UserError(f"{trial.case.id} measures '{self.name}' but never calls it; correct the name.")
+        trial.start_run(runs.stop, None)
+
+    def _judge(self, judge: Judge, runs: range, proxy: Proxy) -> Verdict:
+        for run, sizes in zip(runs, judge.path, strict=True):
+            order = Order(judge.quantity, self.name, judge.budget(), judge.limits())
+            reading = self._read(run, sizes, order, proxy)
+            if reading and reading.imported:  # a library's lazy import is not the student's memory
+                reading = self._read(run, sizes, order, proxy)
+            if verdict := judge.take(reading):
+                return verdict
+        raise AssertionError("the last size always decides")
+
+    def _read(self, run: int, sizes: dict[str, int], order: Order, proxy: Proxy) -> Reading | None:
+        try:
+            self._play(run, sizes, order)
+        except Fault as fault:
+            if fault.failure.kind == "limit" and fault.ends_question:
+                return None
+            if fault.failure.kind != "cost":
+                raise
+        return proxy.reading
+
+    def _play(self, run: int, sizes: dict[str, int], order: Order | None) -> None:
+        self.trial.start_run(run, order)
+        expect = StandIn(self.trial, self.comparison)
+        given: dict[str, Any] = dict(sizes)
+        if "rng" in inspect.signature(self.source).parameters:
+            given["rng"] = np.random.default_rng([int(self.trial.case.seed, 16), run])
+        if self.is_script:
+            self.source(expect, **given)
+        else:
+            inputs = self.source(**given)
+            getattr(expect, self.name)(*inputs if isinstance(inputs, tuple) else [inputs])
+
+    def _path(self, default: tuple[int, ...]) -> list[dict[str, int]]:
+        """Each variable's value at each size. A parameter without a value grows through `default`."""
+        test = self.trial.case.id
+        parameters = list(inspect.signature(self.source).parameters.values())[self.is_script :]
+        own = {p.name: default if p.default is p.empty else p.default for p in parameters if p.name != "rng"}
+        if unknown := self.sizes.keys() - own.keys():
+            raise UserError(f"{test} gives sizes for '{min(unknown)}', which its inputs do not take; correct the name.")
+        values = {name: v for name, v in own.items() if type(v) is int or v is default} | self.sizes
+        series = [list(value) for value in values.values() if isinstance(value, Sequence)]
+        if (
+            len({len(sizes) for sizes in series}) != 1
+            or len(series[0]) < 3
+            or not all(0 < small < large for sizes in series for small, large in pairwise(sizes))
+        ):
+            raise UserError(f"{test} needs three or more rising sizes, as many for each variable that grows.")
+        return [
+            {name: value[index] if isinstance(value, Sequence) else value for name, value in values.items()}
+            for index in range(len(series[0]))
+        ]
+
+
+def _describe(path: list[dict[str, int]]) -> str:
+    values = {name: dict.fromkeys(str(sizes[name]) for sizes in path) for name in path[0]}
+    return "; ".join(f"{name} = {', '.join(sizes)}" for name, sizes in values.items())

@@ -1,0 +1,189 @@
+"""From readings at growing sizes to a verdict. Only counts decide it, so the same code always gets the same one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from autograder.results import Failure, Growth, Place
+from autograder.sandbox.meter.instrument import locate
+from autograder.sandbox.meter.tally import PEAK
+from autograder.sandbox.proxy import Reading
+from autograder.testing.bounds import evaluate
+
+FIRST_BUDGET = 2_000_000
+"""The steps allowed at the smallest size, where nothing is yet known of the code."""
+LEAST_BUDGET = 300_000
+_BYTES_IN_A_NUMBER, _LEAST_BYTES = 8, 16_384
+# Far above what a step takes on a slow and busy machine.
+_IDLE_SECONDS, _SECONDS_IN_A_STEP = 1.0, 5e-5
+_ORDERS = ("log {0}", "{0}", "{0} log {0}", "{0}²", "{0}² log {0}", "{0}³", "{0}⁴", "2^{0}", "{0}!")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A pass has neither a failure nor a reason for review."""
+
+    failure: Failure | None = None
+    review: str = ""
+    growth: Growth | None = None
+
+
+@dataclass
+class Judge:
+    quantity: Literal["work", "memory"]
+    bound: str
+    slack: float
+    path: list[dict[str, int]]
+    """The variables' values at each size."""
+    place: Callable[[str, int], Place | None]
+    readings: list[Reading] = field(default_factory=list)
+    """Of the runs that finished."""
+    suspects: list[str] = field(default_factory=list)
+    """The sites that have outgrown the bound at every step so far."""
+
+    def __post_init__(self) -> None:
+        self.values = [evaluate(self.bound, sizes) for sizes in self.path]
+        self.growing = [name for name, first in self.path[0].items() if self.path[-1][name] != first]
+
+    def budget(self) -> float:
+        """The next run's steps. Code within the bound needs a third of them at most, whatever its constant."""
+        index = len(self.readings)
+        if not index:
+            return FIRST_BUDGET
+        if self.quantity == "memory":  # the bound says nothing of time
+            return FIRST_BUDGET
+        return max(LEAST_BUDGET, 3 * self._ratio(index) * self.readings[-1].steps)
+
+    def limits(self) -> dict[str, float]:
+        """At the last size, the counts that confirm a failure."""
+        index = len(self.readings)
+        return {site: self._limit(site, index) for site in self.suspects} if index == len(self.path) - 1 else {}
+
+    def take(self, reading: Reading | None) -> Verdict | None:
+        """Takes the next size's reading, or None if the clock ended that run. Gives the verdict once it is known."""
+        index = len(self.readings)
+        if reading is None:
+            shown = [site for site in self.suspects if self.readings[-1].counts[site] > self._floor(index - 1)]
+            return self._fail(shown) if shown else self._undetermined("it ran out of time before the count decided")
+        if not index:
+            if reading.stopped:
+                return self._hopeless(reading)
+            self.readings.append(reading)
+            return None
+        over = [site for site, count in reading.counts.items() if count > self._limit(site, index)]
+        confirmed = [site for site in over if site in self.suspects]
+        if reading.stopped:
+            if over:
+                return self._fail(confirmed) if confirmed else self._fail(over, unfinished=reading)
+            return self._undetermined("it used up the work budget before the count decided")
+        self.readings.append(reading)
+        if index == len(self.path) - 1:
+            return self._fail(confirmed) if confirmed else self._pass()
+        self.suspects = [site for site in (self.suspects if index > 1 else reading.counts) if self._is_suspect(site)]
+        return None if self.suspects else self._pass()
+
+    def _ratio(self, index: int) -> float:
+        return self.values[index] / self.values[index - 1]
+
+    def _floor(self, index: int) -> float:
+        """A count below the bound's own value is within the bound, however it grew."""
+        value = self.values[index]
+        return value if self.quantity == "work" else max(_BYTES_IN_A_NUMBER * value, _LEAST_BYTES)
+
+    def _limit(self, site: str, index: int) -> float:
+        before = self.readings[index - 1].counts.get(site, 0)
+        return max(self.slack * self._ratio(index) * before, self._floor(index))
+
+    def _is_suspect(self, site: str) -> bool:
+        """Whether a site outgrew the bound, and at that rate would be over the floor by the last size."""
+        index = len(self.readings) - 1
+        before, now = (reading.counts.get(site, 0) for reading in self.readings[-2:])
+        growth = now / max(before, 1)
+        steps_left = self._distance(index, -1) / self._distance(index - 1, index)
+        return growth > self.slack * self._ratio(index) and (
+            math.log(2 * now) + steps_left * math.log(growth) > math.log(self._floor(-1))
+        )
+
+    def _distance(self, start: int, end: int) -> float:
+        return sum(math.log(self.path[end][name] / self.path[start][name]) for name in self.growing)
+
+    def _pass(self) -> Verdict:
+        first, last = self.readings[0], self.readings[-1]
+        if self.quantity == "memory":
+            return Verdict(growth=self._growth([reading.counts.get(PEAK, 0) for reading in self.readings], None))
+        growth = self._growth([sum(reading.counts.values()) for reading in self.readings], None)
+        for key, handled in last.unmodelled.items():
+            if handled > first.unmodelled.get(key, 0):
+                site, _, name = key.rpartition("\n")
+                where = self.place(*locate(site)) or "the code"
+                return self._undetermined(f"{where} calls {name[:80]}, whose work is not counted", growth)
+        if last.seconds > _IDLE_SECONDS + _SECONDS_IN_A_STEP * last.steps:
+            return self._undetermined("it took far more CPU time than its counted work explains", growth)
+        return Verdict(growth=growth)
+
+    def _undetermined(self, reason: str, growth: Growth | None = None) -> Verdict:
+        what = "time" if self.quantity == "work" else "memory"
+        return Verdict(review=f"The {what} bound {self.bound} was paid without a verdict: {reason}.", growth=growth)
+
+    def _hopeless(self, reading: Reading) -> Verdict:
+        if self.quantity == "memory":
+            return self._undetermined("it used up the work budget at the smallest size")
+        place = self.place(*locate(max(reading.counts, key=reading.counts.__getitem__, default="")))
+        sizes = ", ".join(f"{name} = {value}" for name, value in self.path[0].items())
+        message = f"Your code was stopped after {FIRST_BUDGET:,} steps at only {sizes}, and {self.bound} is asked."
+        return Verdict(Failure("cost", message, place))
+
+    def _fail(self, sites: list[str], unfinished: Reading | None = None) -> Verdict:
+        readings = [*self.readings, *filter(None, [unfinished])]
+        site = max(sites, key=lambda site: readings[-1].counts.get(site, 0))
+        counts = [reading.counts.get(site, 0) for reading in readings]
+        place = self.place(*locate(readings[-1].blamed or site))
+        start, end = self.path[len(counts) - 2 : len(counts)]
+        growth = counts[-1] / max(counts[-2], 1)
+
+        amount = ("over " if unfinished else "") + _times(growth)
+        if self.quantity == "work":
+            effect = f"{f'Line {place.line}' if place else 'Your code'} does {amount} the work"
+        else:
+            effect = f"Peak memory grows {amount}, to {_bytes(counts[-1])},"
+        cause = " and ".join(_change(name, start[name], end[name]) for name in self.growing)
+        if len(self.growing) == 1 and not unfinished:
+            order = _nearest_order(self.growing[0], start, end, growth, self._ratio(len(counts) - 1))
+            lesson = f": about {order}, and {self.bound} is asked"
+        else:
+            lesson = f", and {self.bound} allows {_times(self._ratio(len(counts) - 1))}"
+        return Verdict(Failure("cost", f"{effect} when {cause}{lesson}.", place), growth=self._growth(counts, place))
+
+    def _growth(self, counts: list[int], place: Place | None) -> Growth:
+        variable, reached = self.growing[0], range(len(counts))
+        return Growth(
+            self.quantity,
+            variable,
+            [self.path[index][variable] for index in reached],
+            [float(count) for count in counts],
+            [max(counts[0], 1) * self.values[index] / self.values[0] for index in reached],
+            self.bound,
+            place if self.quantity == "work" else None,
+        )
+
+
+def _nearest_order(name: str, start: dict[str, int], end: dict[str, int], growth: float, allowed: float) -> str:
+    """The familiar order, above the bound, that grows most like this."""
+    orders = [order.format(name) for order in (_ORDERS if end[name] < 30 else _ORDERS[:-2])]
+    ratios = {order: evaluate(order, end) / evaluate(order, start) for order in orders}
+    above = [order for order in orders if ratios[order] > allowed * 1.01] or orders[-1:]
+    return min(above, key=lambda order: abs(math.log(ratios[order] / growth)))
+
+
+def _change(name: str, start: int, end: int) -> str:
+    multiple = end > start and end % start == 0
+    return f"{name} grows {end // start}×" if multiple else f"{name} goes from {start} to {end}"
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×"
+
+
+def _bytes(count: int) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.0f} kB"
