@@ -239,3 +239,26 @@ class KeepsEveryCandidate:
 
     def nearest(self):
         return [index for _, index in heapq.nsmallest(self.k, self.seen)]
+
+
+@mistake(of="NearestK_time", hint="Finding the farthest of k candidates by a scan takes O(k) time.")
+class ScansForTheFarthest(KeepsEveryCandidate):
+    def push(self, distance, index):
+        self.seen.append((distance, index))
+        if len(self.seen) > self.k:
+            self.seen.remove(max(self.seen))
+
+
+@mistake(of="NearestK_memory", hint="When a candidate leaves the heap, its index has to go too.")
+class NeverDropsAnIndex:
+    def __init__(self, k):
+        self.k, self.heap, self.indices = k, [], []
+
+    def push(self, distance, index):
+        heapq.heappush(self.heap, (-distance, len(self.indices)))
+        self.indices.append(index)
+        if len(self.heap) > self.k:
+            heapq.heappop(self.heap)
+
+    def nearest(self):
+        return [self.indices[position] for _, position in sorted(self.heap, reverse=True)]
