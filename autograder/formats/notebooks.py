@@ -1,9 +1,11 @@
 """Jupyter notebooks. Reading asks only for cells, since Colab's files do not pass strict validation."""
 
 import json
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
+
+Shape = TypeVar("Shape")
 
 
 class Cell(NamedTuple):
@@ -22,11 +24,16 @@ class _Notebook(msgspec.Struct):
 
 def read_cells(content: bytes) -> list[Cell]:
     """Raises ValueError if this is not a notebook."""
+    cells = decode_notebook(content, _Notebook).cells
+    return [Cell(cell.cell_type, unix_lines("".join(cell.source or ""))) for cell in cells]
+
+
+def decode_notebook(content: bytes, shape: type[Shape]) -> Shape:
+    """The parts of a notebook that `shape` names. Raises ValueError if they do not fit."""
     try:
-        notebook = msgspec.json.decode(content.decode("utf-8-sig", "replace"), type=_Notebook)
+        return msgspec.json.decode(content.decode("utf-8-sig", "replace"), type=shape)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from None
-    return [Cell(cell.cell_type, unix_lines("".join(cell.source or ""))) for cell in notebook.cells]
 
 
 def unix_lines(text: str) -> str:

@@ -52,7 +52,9 @@ class Unavailable(Exception):
     """This machine cannot confine. The message says why."""
 
 
-def confine_warm_process(scratch: Path, readable: list[Path], secrets: list[Path], method: str) -> Callable[[], None]:
+def confine_warm_process(
+    scratch: Path, shared: Path, readable: list[Path], secrets: list[Path], method: str
+) -> Callable[[], None]:
     """Confines this process by `method`: landlock, uid or any. Returns what each fork must call."""
     try:
         import pyseccomp
@@ -61,9 +63,9 @@ def confine_warm_process(scratch: Path, readable: list[Path], secrets: list[Path
     lasting, in_fork = _lasting_filter(pyseccomp), _fork_filter(pyseccomp)
 
     if method != "uid" and _has_landlock():
-        _restrict_files(scratch, readable, secrets)
+        _restrict_files(scratch, [shared, *readable], secrets)
     elif method != "landlock" and os.geteuid() == 0:
-        _become_spare_user(scratch)
+        _become_spare_user(scratch, shared)
     else:
         raise Unavailable("the kernel has no Landlock, and only root can fall back on a spare user")
     no_capabilities = (ctypes.c_uint32 * 6)()
@@ -131,9 +133,11 @@ def _without(paths: Iterable[Path], secrets: list[Path]) -> Iterator[tuple[Path,
             yield from _without((child for child in path.iterdir() if not child.is_symlink()), inside)
 
 
-def _become_spare_user(scratch: Path) -> None:
+def _become_spare_user(scratch: Path, shared: Path) -> None:
     spare = 20_000 + os.getpid() % 40_000
     os.chown(scratch, spare, spare)
+    os.chown(shared, 0, spare)
+    os.chmod(shared, 0o750)
     os.setgroups([])
     os.setresgid(spare, spare, spare)
     os.setresuid(spare, spare, spare)

@@ -38,7 +38,7 @@ _ENVIRONMENT = ONE_THREAD | {
 }
 # A student's imports choose what the warm process loads, so the choice is limited to libraries that
 # are slow to import and change nothing for the next student.
-_PRELOADABLE = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "seaborn", "plotly", "statsmodels")
+_PRELOADABLE = "numpy pandas scipy sklearn matplotlib seaborn plotly statsmodels ipywidgets networkx sympy".split()
 _NOT_PRELOADABLE = ("experimental", "tests", "conftest", "backends", "f2py", "distutils", "sphinxext")
 
 
@@ -49,6 +49,7 @@ class Sandbox:
         """Student code must not read `secrets`, even where they lie among the installed packages."""
         self.secrets = sorted({path.resolve() for path in (*secrets, *Course.bundled_roots())})
         self._scratch = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
+        self._shared = Path(tempfile.mkdtemp(prefix="autograder-shared-")).resolve()
         self._preloaded: set[str] = set()
         self._worker: Worker | None = None
         self._warm: subprocess.Popen[bytes] | None = None
@@ -57,8 +58,8 @@ class Sandbox:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 self._warm = _python("warm.main", stdin=theirs, stdout=subprocess.DEVNULL)
-            setup = {"scratch": str(self._scratch), "secrets": [*map(str, self.secrets)], "method": method}
-            self._control.send(json.dumps(setup).encode())
+            setup = {"scratch": self._scratch, "shared": self._shared, "secrets": self.secrets, "method": method}
+            self._control.send(json.dumps(setup, default=str).encode())
             self._unconfined = None
 
     def __enter__(self) -> Self:
@@ -75,7 +76,8 @@ class Sandbox:
             self._warm.kill()
             self._warm.wait()
             self._control.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        for folder in (self._scratch, self._shared):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def why_unconfined(self) -> str:
         """Why the confinement that was asked for could not be set up, or nothing if it was."""
@@ -84,10 +86,24 @@ class Sandbox:
         return self._unconfined
 
     def preload(self, modules: Iterable[str]) -> None:
-        wanted = [name for name in modules if name not in self._preloaded and _is_preloadable(name)]
+        """Has the warm process import those of a student's `modules` that are safe to share."""
+        self.warm_up(filter(_is_preloadable, modules))
+
+    def warm_up(self, modules: Iterable[str]) -> None:
+        """Has the warm process import `modules`, without waiting for it."""
+        wanted = [name for name in modules if name not in self._preloaded]
         if wanted and self._warm:
             self._preloaded.update(wanted)
-            self._request(["import", wanted])
+            self._control.send(json.dumps(["import", wanted]).encode())
+
+    def share(self, folder: Path) -> Path:
+        """Where workers can read, but not change, the files of a temporary `folder`. They are not copied."""
+        copy = self._shared / folder.name
+        if not copy.exists():
+            shutil.copytree(folder, copy, copy_function=os.link)
+            for path in (copy, *copy.rglob("*")):
+                path.chmod(0o755 if path.is_dir() else 0o644)  # for the spare user, whatever the umask
+        return copy
 
     def start(self, handler: str, limits: Limits, files: dict[str, bytes] | None = None) -> "Worker":
         """A fresh worker that serves `handler`, in a folder that holds only `files`. Ends the one before."""
@@ -98,7 +114,9 @@ class Sandbox:
         ours, theirs = socket.socketpair()
         pid, end = self._fork(theirs, limits) if self._warm else _spawn(theirs)
         self._worker = Worker(ours, pid, end, self._scratch, limits)
-        self._worker.send([handler, str(self._scratch), files or {}])
+        self._worker.send([handler, str(self._scratch), list(files or {})])
+        for content in (files or {}).values():  # together they may be more than one message holds
+            self._worker.send(content)
         return self._worker
 
     def _fork(self, link: socket.socket, limits: Limits) -> tuple[int, Callable[[], int]]:

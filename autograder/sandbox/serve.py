@@ -5,16 +5,32 @@ import os
 import pkgutil
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from autograder.sandbox.channel import Channel
 
 
+class Progress:
+    """How a handler speaks to the grader in the middle of a call."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    def __call__(self, value: Any) -> None:
+        self._channel.send(["progress", value])
+
+    def ask(self, value: Any) -> Any:
+        """For progress that the grader answers with `Worker.send`."""
+        self(value)
+        return self._channel.receive()
+
+
 def serve(channel: Channel) -> None:
-    handler_name, scratch, files = channel.receive()
-    _move_in(Path(scratch), files)
-    handler = pkgutil.resolve_name(handler_name)(lambda value: channel.send(["progress", value]))
+    handler_name, scratch, names = channel.receive()
+    _move_in(Path(scratch), ((name, channel.receive()) for name in names))
+    handler = pkgutil.resolve_name(handler_name)(Progress(channel))
     with contextlib.suppress(EOFError):
         while True:
             method, *arguments = channel.receive()
@@ -30,10 +46,10 @@ def serve_standard_streams() -> None:
     serve(channel)
 
 
-def _move_in(scratch: Path, files: dict[str, Any]) -> None:
+def _move_in(scratch: Path, files: Iterable[tuple[str, bytes]]) -> None:
     home = scratch / "work"
     home.mkdir()
-    for name, content in files.items():
+    for name, content in files:
         with contextlib.suppress(OSError):  # a name that this file system cannot hold
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_bytes(content)

@@ -31,14 +31,14 @@ def main() -> None:
         control.send(json.dumps(value).encode())
 
     setup = json.loads(control.recv(2**20))
-    scratch = Path(setup["scratch"])
+    scratch, shared = Path(setup["scratch"]), Path(setup["shared"])
     readable = [Path(__file__).parents[1], _font_cache()]
     footprint = os.open("/proc/self/statm", os.O_RDONLY)
     confine_fork: Callable[[], None] | None = None
     try:
         if setup["method"] != "none":
             secrets = [Path(secret) for secret in setup["secrets"]]
-            confine_fork = confinement.confine_warm_process(scratch, readable, secrets, setup["method"])
+            confine_fork = confinement.confine_warm_process(scratch, shared, readable, secrets, setup["method"])
         reply("")
     except confinement.Unavailable as reason:
         reply(str(reason))
@@ -52,7 +52,6 @@ def main() -> None:
                     for module in modules:
                         with contextlib.suppress(Exception):
                             importlib.import_module(module)
-                    reply(None)
                 case ["fork", memory_mb]:
                     baseline = int(os.pread(footprint, 100, 0).split()[0]) * resource.getpagesize()
                     if pid := os.fork():

@@ -1,0 +1,101 @@
+"""Finds a student's notebook or script, and turns it into the cells that otter would run."""
+
+import re
+from collections.abc import Collection
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from autograder.batch.otter.bundle import Settings
+from autograder.formats.archives import Files
+from autograder.formats.notebooks import decode_notebook
+from autograder.formats.submissions import Brief, choose
+from autograder.submission import Submission
+
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+)", re.MULTILINE)
+
+
+class Step(NamedTuple):
+    label: str
+    source: str
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str = ""
+    metadata: Any = None
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+    metadata: Any = None
+
+
+def find_work(files: Files, brief: Brief, support: Collection[str]) -> Submission:
+    """As in otter, a notebook comes before any script. Where otter gives up on several, the fullest is graded."""
+    paths = {name: PurePosixPath(name) for name in files}
+    own = [name for name, path in paths.items() if path.name not in (*support, "__init__.py")]
+    own = [name for name in own if paths[name].parent.name != "tests"]
+    notebooks = [name for name in own if ".ipynb" in paths[name].suffixes]
+    candidates = {name: files[name] for name in notebooks or own} or files
+    found = choose(candidates, brief)
+    if found.unreadable:
+        return found
+    named = [name for name in candidates if paths[name].name == found.name]
+    path = next(name for name in named if len(named) == 1 or choose(files, brief, name).code == found.code)
+    folder = paths[path].parent
+    beside = {str(paths[name].relative_to(folder)): files[name] for name in files if paths[name].is_relative_to(folder)}
+    beside = {name: content for name, content in beside.items() if not name.startswith("tests/")}
+    review = found.review
+    if not review and (others := [name for name in notebooks if files[name] != files[path]]):
+        review = f"{path} was graded, but {', '.join(others[:5])} may hold work too."
+    return replace(found, name=path, files=beside, review=review)
+
+
+def assignment_name(submission: Submission) -> Any:
+    return _get(_decoded(submission).metadata, "otter", "assignment_name")
+
+
+def steps_of(submission: Submission, settings: Settings) -> list[Step]:
+    """What otter's GradingPreprocessor makes of the cells. That class cannot be imported without nbconvert."""
+    code = (Step(*cell) for cell in submission.code.items())
+    steps = []
+    for cell in _decoded(submission).cells if submission.is_notebook else [_Cell("code")]:
+        step = next(code) if cell.cell_type == "code" else None
+        tags, tests = _list(cell.metadata, "tags"), _list(cell.metadata, "otter", "tests")
+        if "otter_ignore" in tags or _get(cell.metadata, "otter", "ignore"):
+            continue
+        if step and "skip-execution" not in tags:
+            steps.append(step)
+        if tests:
+            steps.append(Step("", "".join(f"__notebook__().check({str(test)!r})\n" for test in tests)))
+    if settings.seed is None:
+        return steps
+    seed = f"{settings.seed_variable} = {settings.seed}\n" if settings.seed_variable else "__reseed__()\n"
+    return [step if step.source.startswith("%%") else Step(step.label, seed + step.source) for step in steps]
+
+
+def imported_modules(source: str) -> list[str]:
+    """Read as text, since a cell need not be Python. Some of these will not be modules."""
+    return [
+        f"{package}.{name.split()[0]}".lstrip(".")
+        for package, names in _IMPORT.findall(source)
+        for name in names.split(",")
+        if name.strip()
+    ]
+
+
+def _decoded(submission: Submission) -> _Notebook:
+    return decode_notebook(submission.files[PurePosixPath(submission.name).name], _Notebook)
+
+
+def _get(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _list(value: Any, *keys: str) -> list[Any]:
+    found = _get(value, *keys)
+    return found if isinstance(found, list) else []

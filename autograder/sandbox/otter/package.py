@@ -1,0 +1,46 @@
+"""Otter's own test classes, without the exporters and clients that make `import otter` slow."""
+
+import importlib.util
+import sys
+from typing import Any
+
+
+def _defer_otter() -> None:
+    """Registers the package, but runs its `__init__` only once a name that it defines is wanted."""
+    spec = importlib.util.find_spec("otter")
+    if spec is None or spec.loader is None:
+        raise ModuleNotFoundError("No module named 'otter'", name="otter")
+    package, loader = importlib.util.module_from_spec(spec), spec.loader
+
+    def load_the_rest(name: str) -> Any:
+        if name not in ("api", "logs", "Notebook", "__version__", "__all__"):
+            raise AttributeError(f"module 'otter' has no attribute {name!r}")
+        del vars(package)["__getattr__"]
+        replaced = dict(vars(package))
+        loader.exec_module(package)
+        vars(package).update(replaced)
+        return getattr(package, name)
+
+    vars(package)["__getattr__"] = load_the_rest
+    sys.modules["otter"] = package
+
+
+if "otter" not in sys.modules:
+    _defer_otter()
+
+from otter.test_files import ExceptionTestFile, GradingResults, OKTestFile, TestCaseResult, TestFile  # noqa: E402
+
+__all__ = ["GradingResults", "TestCaseResult", "TestFile", "load_test"]
+
+
+def load_test(stem: str, source: str) -> TestFile:
+    """Otter's `create_test_file`, for a test that is not on disk."""
+    path = f"tests/{stem}.py"
+    names: dict[str, Any] = {}
+    exec(compile(source, path, "exec"), names)
+    if "OK_FORMAT" not in names:
+        raise ValueError("it does not set OK_FORMAT, which otter has required since version 4")
+    # Otter runs the file a second time, which shows if its top level draws random numbers.
+    if not names["OK_FORMAT"]:
+        return ExceptionTestFile.from_string(source, path)
+    return OKTestFile.from_spec(names["test"], path)
