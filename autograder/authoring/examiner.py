@@ -8,7 +8,7 @@ from autograder.course import Assignment
 from autograder.errors import UserError
 from autograder.formats.archives import Files
 from autograder.formats.submissions import Brief, choose
-from autograder.results import QuestionResult, Result, number
+from autograder.results import CaseResult, QuestionResult, Result, number
 from autograder.sandbox import wire
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import GraderFailure, cores, run_jobs
@@ -61,9 +61,6 @@ class Examiner:
         """Runs these cases alone. The others count for nothing, so no question waits for them."""
         return replace(self, suite=replace(self.suite, tests={id: self.suite.tests[id] for id in ids}))
 
-    def is_cost(self, question: Question) -> bool:
-        return any("cost" in self.suite.tests[case.id].fixturenames for case in question.cases)
-
     def subject_of(self, question: str) -> str:
         """`top_k` for `top_k` and for `top_k_time`."""
         return question if question in self.suite.recording.names else question.rpartition("_")[0]
@@ -92,16 +89,18 @@ class Examiner:
         return Sandbox([self.assignment.course.root])
 
 
+def cause(question: QuestionResult) -> CaseResult | None:
+    """The first test that failed on its own account, and not because another did."""
+    return next((case for case in question.cases if case.failure and case.failure.kind != "skipped"), None)
+
+
 def marked_down(who: str, questions: Collection[QuestionResult]) -> list[Finding]:
     """For questions that must earn everything, with no doubt attached."""
     findings = []
     for question in questions:
-        case = question.first_failed
-        # A question that only waits for another would repeat that one's finding.
-        if case and not all(c.failure and c.failure.kind == "skipped" for c in question.cases):
-            case = next((c for c in question.cases if c.failure and c.failure.kind != "skipped"), case)
+        if case := cause(question):
             findings.append(Finding(MARKED_DOWN, f"{who} fails {case.id} of {question.id}.\n{case.feedback()}"))
-        elif not case and question.score != question.points:
+        elif question.passed and question.score != question.points:
             findings.append(Finding(MARKED_DOWN, f"{who} earns {earned(question)}."))
     return findings + undetermined(who, questions)
 

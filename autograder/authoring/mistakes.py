@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 from math import isclose
 
-from autograder.authoring.examiner import MISSED, Examiner, Finding, earned, marked_down, undetermined
+from autograder.authoring.examiner import MISSED, Examiner, Finding, cause, earned, marked_down, undetermined
 from autograder.errors import UserError, suggest
 from autograder.formats.archives import Files
 from autograder.results import QuestionResult, Result, number
@@ -12,6 +12,8 @@ from autograder.sandbox.host import Sandbox
 from autograder.sandbox.loader.dependencies import facts_of, needed_for
 from autograder.testing.marks import Mistake
 from autograder.testing.reference import Reference
+
+MISPLACED = "mistake in the wrong question"
 
 _MODULE = "mistakes"
 # A worker does not load the pytest plugin.
@@ -35,20 +37,23 @@ class WrongAnswer:
     def judge(self, result: Result) -> list[Finding]:
         who, questions = self.mistake.name, {question.id: question for question in result.questions}
         if broken := marked_down(who, [questions[id] for id in self.keeps]):
-            return [Finding("mistake in the wrong question", finding.text) for finding in broken]
+            return [Finding(MISPLACED, finding.text) for finding in broken]
         if not self.slow:
             return self._judge_hint(questions[self.mistake.question])
         findings = undetermined(who, [questions[id] for id in self.slow])
         for id, share in self.slow.items():
             question, due = questions[id], share * questions[id].points
-            if not isclose(question.score, due, abs_tol=1e-3):
+            case = cause(question)
+            why = f"\n{case.feedback()}" if case else ""
+            if case and case.failure and case.failure.kind not in ("cost", "limit"):
+                findings.append(Finding(MISPLACED, f"{who} fails {case.id} for another cause than its cost.{why}"))
+            elif not isclose(question.score, due, abs_tol=1e-3):
                 kind = MISSED if question.score > due else "slow work marked too low"
-                why = f"\n{question.first_failed.feedback()}" if question.first_failed else ""
                 findings.append(Finding(kind, f"{who} earns {earned(question)}, and should earn {number(due)}.{why}"))
         return findings
 
     def _judge_hint(self, question: QuestionResult) -> list[Finding]:
-        who, case = self.mistake.name, question.first_failed
+        who, case = self.mistake.name, cause(question)
         if case is None or question.score == question.points:
             return [Finding(MISSED, f"{who} earns {earned(question)}; add a test that it fails.")]
         if case.hint != self.mistake.hint:
@@ -69,7 +74,7 @@ def wrong_answers(examiner: Examiner) -> list[WrongAnswer]:
         fact.passive |= isinstance(node, ast.Import | ast.ImportFrom)  # or every mistake would need all the others
     imported = {module for node in ast.parse(examiner.source).body for module in facts_of(node, ()).modules}
     uses = {question.id: examiner.names_in(question) for question in examiner.questions}
-    costs = [question.id for question in examiner.questions if examiner.is_cost(question)]
+    costs = [question.id for question in examiner.questions if question.metered]
     needs = {question.id: question.needs for question in examiner.questions}
 
     answers = []

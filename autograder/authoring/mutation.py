@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from autograder.authoring.examiner import Examiner, Finding, Report
+from autograder.authoring.examiner import Examiner, Finding, Report, cause
 from autograder.authoring.mutants import Mutant, mutants
 from autograder.course import read_toml
 from autograder.sandbox.host import Sandbox
@@ -49,11 +49,10 @@ def mutate(examiner: Examiner) -> Report:
         affected = {name for name, statements in slices.items() if mutant.statement in statements}
         own = mutant.function.partition(".")[0]
         # The cheapest questions first, and of those the likeliest to fail.
-        for question, names, alone in sorted(hurdles, key=lambda h: (examiner.is_cost(h[0]), h[0].id != own)):
+        for question, names, alone in sorted(hurdles, key=lambda h: (h[0].metered, h[0].id != own)):
             if names & affected:
                 result = alone.mark(sandbox, {"mutant.py": mutant.source.encode()}, [question.id])
-                if result.score < result.points:
-                    case = next(q.first_failed for q in result.questions if q.first_failed)
+                for case in filter(None, map(cause, result.questions)):
                     return "stopped" if case.failure and case.failure.kind == "limit" else "failed"
         return "survived"
 
@@ -73,7 +72,7 @@ def mutate(examiner: Examiner) -> Report:
 def _alone(examiner: Examiner, question: Question, sandbox: Sandbox) -> Examiner:
     """Marks only this question, and soon gives up on an endless loop."""
     alone = examiner.with_cases([case.id for case in question.cases])
-    if examiner.is_cost(question):
+    if question.metered:
         return alone
     start = time.monotonic()
     alone.mark(sandbox, {"solution.py": examiner.source.encode()}, [question.id])

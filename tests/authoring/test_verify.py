@@ -77,6 +77,45 @@ def test_other_seeds_find_luck_of_both_kinds(course):
     ]
 
 
+COSTS = """
+def values(rng, n): return (rng.normal(size=n),)
+@question("double_time", needs="double")
+def test_time(cost): cost.double(values).grows_at_most("n")
+@question("double_memory", needs="double")
+def test_memory(cost): cost.double(values, n=(32, 128, 512)).memory_grows_at_most("n")
+"""
+SLOW = """
+import numpy as np
+@mistake(of="double_time", hint="")
+def rescans(x): return [2 * v + 0 * x.sum() for v in x]
+@mistake(of="double_time", hint="")
+@mistake(of="double_memory", hint="")
+def declared(x): return np.diag(x) @ np.full(len(x), 2)
+@mistake(of="double_time", hint="")
+def undeclared(x): return declared(x)
+@mistake(of="double_time", hint="")
+def fast(x): return x + x
+@mistake(of="double_time", hint="", earns=0.5)
+def hopeful(x): return rescans(x)
+@mistake(of="double_time", hint="")
+@mistake(of="double_memory", hint="")
+def wrong_when_long(x): return 2 * x[:20]
+"""
+
+
+def test_a_slow_solution_loses_just_what_is_declared(course):
+    add(course, HIDDEN, COSTS)
+    add(course, MISTAKES, SLOW)
+    misplaced = "mistake in the wrong question"
+    assert findings(course) == [
+        f"{misplaced}: undeclared fails test_hidden.py::test_memory of double_memory.",
+        "mistake missed: fast earns 1 of 1 points in double_time, and should earn 0.",
+        "slow work marked too low: hopeful earns 0 of 1 points in double_time, and should earn 0.5.",
+        f"{misplaced}: wrong_when_long fails test_hidden.py::test_memory for another cause than its cost.",
+        f"{misplaced}: wrong_when_long fails test_hidden.py::test_time for another cause than its cost.",
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "text", "leak"),
     [
