@@ -30,9 +30,14 @@ class WrongAnswer:
     keeps: list[str]
     """The questions in which it must lose nothing."""
 
+    @property
+    def questions(self) -> set[str]:
+        """Those in which it must lose points."""
+        return {self.mistake.question, *self.slow}
+
     def mark(self, examiner: Examiner, sandbox: Sandbox) -> Result:
         sandbox.preload(self.libraries)
-        return examiner.mark(sandbox, self.files, [self.mistake.question, *self.slow, *self.keeps])
+        return examiner.mark(sandbox, self.files, [*self.questions, *self.keeps])
 
     def judge(self, result: Result) -> list[Finding]:
         who, questions = self.mistake.name, {question.id: question for question in result.questions}

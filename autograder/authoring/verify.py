@@ -121,11 +121,12 @@ def _check_seed(
     examiner = replace(usual, suite=replace(usual.suite, recording=recording))
     before = {case.id: case for question in usual.questions for case in question.cases}
     cases = [case for question in examiner.questions for case in question.cases]
-    changed = [case.id for case in cases if msgspec.structs.replace(before[case.id], seed=case.seed) != case]
+    changed = {case.id for case in cases if msgspec.structs.replace(before[case.id], seed=case.seed) != case}
     findings = []
     for name, content in right.items():
         findings += _check_right(examiner.with_cases(changed), name, content, sandbox)
-    for answer, case in wrong:
-        if not case or case in changed:
-            findings += answer.judge(answer.mark(examiner, sandbox))
+    for answer, settled_by in wrong:
+        own = [case.id for q in examiner.questions if q.id in answer.questions for case in q.cases]
+        if changed.intersection([settled_by] if settled_by else own):
+            findings += answer.judge(answer.mark(examiner.with_cases(changed.union(own)), sandbox))
     return [finding._replace(seed=seed) for finding in findings]

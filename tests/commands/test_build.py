@@ -67,6 +67,6 @@ def test_the_bank_verifies(slug):
 def test_the_bank_has_two_right_solutions_and_two_mistakes_a_question(slug):
     assignment = BANK.assignment(slug)
     examiner = Examiner(assignment, Suite.record(assignment))
-    counts = Counter(id for answer in wrong_answers(examiner) for id in {answer.mistake.question, *answer.slow})
+    counts = Counter(id for answer in wrong_answers(examiner) for id in answer.questions)
     assert len(list(assignment.reference.glob("right/*.py"))) >= 2
     assert [question.id for question in examiner.questions if counts[question.id] < 2] == []
