@@ -1,6 +1,7 @@
 """Starts workers: forked from a warm process on Linux, spawned elsewhere."""
 
 import contextlib
+import hashlib
 import json
 import os
 import shutil
@@ -98,7 +99,7 @@ class Sandbox:
 
     def share(self, folder: Path) -> Path:
         """Where workers can read, but not change, the files of a temporary `folder`. They are not copied."""
-        copy = self._shared / folder.name
+        copy = self._shared / hashlib.sha256(bytes(folder)).hexdigest()[:16]
         if not copy.exists():
             shutil.copytree(folder, copy, copy_function=os.link)
             for path in (copy, *copy.rglob("*")):

@@ -21,10 +21,9 @@ BACKEND = "module://autograder.sandbox.otter.figures"
 
 class _Hook(DisplayHook):
     def __call__(self, result: Any = None) -> None:
-        shell: Any = self.shell
-        # IPython leaves `_` alone once the notebook has assigned to it.
-        if result is not None and shell.user_ns.get("_") is shell.user_ns_hidden.get("_"):
-            shell.push({"_": result}, interactive=False)
+        self.check_for_underscore()
+        if result is not None:
+            self.update_user_ns(result)
 
 
 class _Publisher(DisplayPublisher):
