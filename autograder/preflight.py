@@ -1,6 +1,8 @@
 """What must be in place before a check can start. This file must run on an old Python, with nothing installed."""
 
 import importlib.util
+import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -28,10 +30,10 @@ def not_installed(modules: str, in_notebook: bool = False) -> str:
 def how_to_install(in_notebook: bool = False) -> str:
     if not IS_STUDENT_COPY:
         return "install ml-autograder again, with its dependencies."
-    requirements = _quoted(ENGINE.parent / "requirements.txt")
+    requirements = quoted(ENGINE.parent / "requirements.txt")
     if in_notebook:
         return f"run this in a cell, then run the first cell again: %pip install -r {requirements}"
-    return f"run: {_quoted(sys.executable)} -m pip install -r {requirements}"
+    return f"run: {quoted(sys.executable)} -m pip install -r {requirements}"
 
 
 def crash(error: Exception, in_notebook: bool = False) -> str:
@@ -43,5 +45,6 @@ def crash(error: Exception, in_notebook: bool = False) -> str:
     )
 
 
-def _quoted(path: object) -> str:
-    return f'"{path}"' if " " in str(path) else str(path)
+def quoted(path: object) -> str:
+    """A path as one word of a command."""
+    return subprocess.list2cmdline([str(path)]) if sys.platform == "win32" else shlex.quote(str(path))

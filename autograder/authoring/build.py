@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from autograder.authoring.exports import SCRIPTS, gradescope_files, otter_files
 from autograder.authoring.student_zip import student_files
 from autograder.authoring.templates import Templates
 from autograder.course import ENGINE, Assignment
@@ -15,7 +16,11 @@ def build(assignment: Assignment, out: Path, suite: Suite | None = None) -> list
     if not assignment.course.root.is_relative_to(ENGINE):  # an installed bank is not ours to change
         _refresh_templates(assignment, suite)
     files = {f"{slug}/{name}": content for name, content in student_files(assignment, suite).items()}
-    zips = {f"{slug}-student.zip": write_zip(files)}
+    zips = {
+        f"{slug}-student.zip": write_zip(files),
+        f"{slug}-gradescope.zip": write_zip(gradescope_files(suite), SCRIPTS),
+        f"{slug}-otter.zip": write_zip(otter_files(suite), SCRIPTS),
+    }
     write_files(out, zips)
     return [out / name for name in zips]
 

@@ -4,15 +4,16 @@ import re
 from collections.abc import Collection
 from importlib import metadata
 
+from autograder.authoring.otter_tests import otter_tests
 from autograder.authoring.templates import Templates
 from autograder.course import CHECKS, ENGINE, Assignment
 from autograder.formats.archives import Files
 from autograder.testing.suite import Suite
 
-_STUDENT_PACKAGES = (
-    "landlock matplotlib msgspec numpy pandas psutil pyseccomp pytest rich scikit-learn scipy watchfiles"
-)
-_STAFF_ONLY = ("bank", "authoring", "batch", "demo")
+MARKING_PACKAGES = "landlock matplotlib msgspec numpy pandas psutil pyseccomp pytest rich scikit-learn scipy".split()
+STAFF_ONLY = ("bank", "authoring", "batch", "demo")
+
+_OTTER_FEEDBACK = "from autograder.hosted.otter_cases import in_kernel as feedback\n"
 _PYTEST_INI = f"[pytest]\ntestpaths = {CHECKS}\npythonpath = .\n"
 _CONFTEST = """\
 import pytest
@@ -29,15 +30,17 @@ pytest_plugins = ["autograder.testing.plugin", "autograder.student.plain_pytest"
 def student_files(assignment: Assignment, suite: Suite) -> Files:
     templates = Templates(assignment, suite.recording)
     return {
+        "README.md": (ENGINE / "student" / "guide.md").read_bytes(),
         "handout.md": templates.handout().encode(),
-        "requirements.txt": requirements(_STUDENT_PACKAGES.split()),
+        "requirements.txt": requirements([*MARKING_PACKAGES, "watchfiles"]),
         "pytest.ini": _PYTEST_INI.encode(),
         "conftest.py": _CONFTEST.encode(),
         **templates.files(),
         **suite.recording.data_files(),
         **_data_credits(assignment),
         **{f"{CHECKS}/{name}": content for name, content in suite.bundle(hidden=False).items()},
-        **engine_files(without=_STAFF_ONLY),
+        **otter_tests(suite.recording.public(), _OTTER_FEEDBACK),
+        **engine_files(without=STAFF_ONLY),
     }
 
 

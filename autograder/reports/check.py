@@ -1,6 +1,7 @@
 """What a student is told after a check. The terminal and the notebook each lay it out."""
 
 import json
+import re
 from typing import Literal
 
 import msgspec
@@ -21,6 +22,7 @@ class Check(Struct, frozen=True):
     snippet: str = ""
     """Python that reproduces the failure in `focus`."""
     warnings: list[str] = []
+    debug_command: str = ""
     packed: str = ""
     """The zip that `submit` wrote, if this is its check."""
     contents: list[str] = []
@@ -54,10 +56,14 @@ class Check(Struct, frozen=True):
         tally = f"{_short(self.result.score)} of {_short(self.result.points)} points"
         if self.result.passed:
             return f"All public tests pass: {tally}.{hidden}" + " They try other cases." * bool(hidden)
-        if self.focus:
+        unwritten = next((question for question in questions if state(question) == "not started"), None)
+        if self.focus or not unwritten:
             return f"Public tests: {tally}.{hidden}"
-        unwritten = (case.failure for q in questions for case in q.cases if case.failure)
-        return f"Next: {min(unwritten, key=lambda failure: failure.kind != 'unwritten').message}"
+        failure = unwritten.cases[0].failure
+        place = failure.place if failure else None
+        # The stub that was reached may be another question's.
+        stub = re.match(r"(?:def|class) (\w+)", place.source) if place else None
+        return f"Next: write `{stub[1] if stub else unwritten.id}`" + (f" ({place})." if place else ".")
 
     def receipt(self) -> str:
         return f"Hand in {self.packed}. It holds {', '.join(self.contents)}." if self.packed else ""

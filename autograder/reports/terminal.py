@@ -11,7 +11,6 @@ from autograder.reports.check import LABEL_WIDTH, Check, hanging, points, state
 from autograder.reports.text import printable
 
 _COLOURS = {"passed": "green", "failed": "red"}
-_DEBUG = "python -m autograder check -q {} --pdb"
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -48,8 +47,8 @@ def print_check(console: Console, report: Check) -> None:
         say(plain(f"{question.id}: {case.title}\n", "bold red"), plain(failure.message))
         for label, text in report.details():
             say(plain(f"{label + ':':<{LABEL_WIDTH}}", "cyan"), plain(hanging(text), "bold" if label == "hint" else ""))
-        if report.snippet:
-            say(plain(f"{'debug:':<{LABEL_WIDTH}}", "cyan"), plain(_DEBUG.format(question.id)))
+        if report.debug_command:
+            say(plain(f"{'debug:':<{LABEL_WIDTH}}", "cyan"), plain(report.debug_command))
         say()
     say(plain(report.summary(), "green" if report.result.passed else ""))
     for warning in report.warnings:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from autograder.errors import UserError
-from autograder.preflight import not_installed
+from autograder.preflight import not_installed, quoted
 from autograder.sandbox.host import Sandbox
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ def check(
             return _watch(workspace, file, questions, as_json)
         work = workspace.work(file)
         report = workspace.check(work, questions)
-    _show(report, as_json)
+    _show(report, file, as_json)
     if debug and not report.result.passed:
         from autograder.student.debugger import debug_failure
 
@@ -41,7 +43,7 @@ def submit(file: Path | None, course: Path | None) -> None:
     with _workspace(file, course) as workspace:
         from autograder.student.packing import pack
 
-        _show(pack(workspace, file), as_json=False)
+        _show(pack(workspace, file), file, as_json=False)
 
 
 @contextlib.contextmanager
@@ -57,7 +59,7 @@ def _workspace(file: Path | None, course: Path | None) -> Iterator["Workspace"]:
         yield workspace
 
 
-def _show(report: "Check", as_json: bool) -> None:
+def _show(report: "Check", file: Path | None, as_json: bool) -> None:
     if as_json:
         print(report.json(), flush=True)
         return
@@ -65,6 +67,9 @@ def _show(report: "Check", as_json: bool) -> None:
 
     from autograder.reports.terminal import print_check
 
+    if report.focus and report.snippet:
+        named = f" {quoted(file)}" if file else ""
+        report = replace(report, debug_command=f"python -m autograder check{named} -q {report.focus[0].id} --pdb")
     print_check(Console(), report)
 
 
@@ -82,7 +87,7 @@ def _watch(workspace: "Workspace", file: Path | None, questions: list[str], as_j
             try:
                 report = workspace.check(workspace.work(file), questions)
                 passed = report.result.passed
-                _show(report, as_json)
+                _show(report, file, as_json)
             except (UserError, FileNotFoundError) as error:  # some editors save by deleting and renaming
                 console.print(plain(str(error), "yellow"))
             console.print(plain("\nSave to check again. Ctrl-C stops.", "dim"))

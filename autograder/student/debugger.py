@@ -28,6 +28,9 @@ class _Debugger(pdb.Pdb):
         super().__init__()
         self.files = set(map(self.canonic, files))
 
+    def user_call(self, frame: FrameType, argument_list: Any) -> None:
+        """Stops at a function's first line, not before it."""
+
     def stop_here(self, frame: FrameType) -> bool:
         return self.canonic(frame.f_code.co_filename) in self.files and super().stop_here(frame)
 

@@ -45,7 +45,7 @@ def find_drafts(folder: Path, recording: Recording) -> list[Submission]:
     if not drafts and not templates:
         slug = recording.slug
         raise UserError(f"{folder} has neither {slug}.py nor {slug}.ipynb; give the name of the file with your work.")
-    return sorted(drafts, key=lambda draft: bool(draft.unreadable)) or templates[:1]
+    return sorted(drafts, key=lambda draft: bool(draft.unreadable)) or [min(templates, key=lambda t: t.is_notebook)]
 
 
 def read_draft(path: Path, recording: Recording) -> Submission:

@@ -11,6 +11,7 @@ from types import FrameType
 from typing import Any
 
 from autograder.sandbox.loader import syntax
+from autograder.sandbox.loader.dependencies import facts_of
 from autograder.sandbox.loader.program import is_blank
 from autograder.student.drafts import companions
 from autograder.submission import Submission
@@ -45,7 +46,7 @@ class Kernel:
         cells = dict(self.cells)
         running = next(reversed(cells))
         cells[running] = self._finished_part(cells[running], reversed([*traceback.walk_stack(sys._getframe())]))
-        cells = _without_replaced(cells, self.shell.user_ns)
+        cells = _without_replaced(cells) | {"the kernel": _deletions(cells, self.shell.user_ns)}
         self._note_modules()
         files = companions(self.folder, "\n".join(cells.values()), recording)
         stale = {name: text for name, (_, text) in self.loaded.items() if files.get(name, text) != text}
@@ -97,20 +98,30 @@ class Kernel:
                 self.loaded[name] = token, path.read_bytes()
 
 
-def _without_replaced(cells: dict[str, str], namespace: dict[str, Any]) -> dict[str, str]:
-    """Blanks the definitions that were replaced or forgotten, unless a statement kept hold of one first."""
+def _deletions(cells: dict[str, str], namespace: dict[str, Any]) -> str:
+    """Source that forgets the names which the kernel has forgotten, as after `%reset`."""
+    nodes = (node for source in cells.values() for node in syntax.parse(source) if not isinstance(node, syntax.Broken))
+    bound = {name for node in nodes for name in facts_of(node, ()).binds if name.isidentifier()}
+    return "\n".join(f"{name} = None; del {name}" for name in sorted(bound - namespace.keys()))
+
+
+def _without_replaced(cells: dict[str, str]) -> dict[str, str]:
+    """Blanks the definitions that were replaced, unless a statement kept hold of one first."""
     parsed = [(label, node) for label, source in cells.items() for node in syntax.parse(source)]
     lines = {label: source.split("\n") for label, source in cells.items()}
-    replaced = {node.name for _, node in parsed if isinstance(node, _Definition) and node.name not in namespace}
-    reset: set[str] = set()  # the loader would take these for leftover stubs, and test an earlier answer
+    latest = {node.name: node for _, node in parsed if isinstance(node, _Definition)}
+    replaced: set[str] = set()
     for label, node in reversed(parsed):
-        if isinstance(node, _Definition) and node.name in replaced | reset:
+        # The loader would take a stub that was run again for a leftover, and test the answer before it.
+        if isinstance(node, _Definition) and (
+            node.name in replaced or (node is not latest[node.name] and is_blank(latest[node.name]))
+        ):
             first = min(part.lineno for part in (node, *node.decorator_list))
             for row in range(first - 1, node.end_lineno or first):
                 lines[label][row] = ""
             continue
         if isinstance(node, _Definition):
-            (reset if is_blank(node) else replaced).add(node.name)
+            replaced.add(node.name)
         if not isinstance(node, syntax.Broken):
             replaced -= _held_by(node)
     return {label: "\n".join(rows) for label, rows in lines.items() if any(rows)}

@@ -10,6 +10,8 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from autograder import preflight
 from autograder.errors import UserError
 from autograder.reports.check import Check
@@ -50,7 +52,10 @@ def check_now(questions: Collection[str]) -> Check:
     with _in_use() as workspace:
         report = workspace.check(_live_work(workspace), questions)
         packing.remember_kernel(workspace, report.result)
-        return report
+    failure = report.focus[1].failure if report.focus else None
+    if failure and "is not defined" in failure.message:
+        return replace(report, warnings=[*report.warnings, "Have you run the cell that defines it, without an error?"])
+    return report
 
 
 def _submit(file: Path | None) -> Check:

@@ -1,0 +1,108 @@
+import dataclasses
+import os
+import zipfile
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from support import BANK, SOLUTION, notebook, with_double
+
+from autograder.formats.archives import write_files
+from autograder.reports.notebook import check_html
+from autograder.sandbox import wire
+from autograder.student.packing import pack, remember_kernel
+from autograder.student.replay import Replay, arguments, short_id
+from autograder.student.workspace import Workspace
+from autograder.testing.compare import close
+from autograder.testing.suite import Suite
+
+WRONG = with_double("return x")
+
+
+@pytest.fixture
+def workspace(folder, toy, sandbox):
+    return Workspace(folder, toy.public(), sandbox)
+
+
+def save(folder, files):
+    """In this order, a minute apart."""
+    for minute, (name, content) in enumerate(files.items(), 1):
+        write_files(folder, {name: content.encode() if isinstance(content, str) else content})
+        os.utime(folder / name, (2e9 + 60 * minute,) * 2)
+
+
+@pytest.mark.parametrize(
+    ("files", "chosen", "also"),
+    [
+        ({"toy.py": SOLUTION, "scratch.py": "from toy import double\nprint(double(1))"}, "toy.py", ""),
+        ({"toy.ipynb": notebook(SOLUTION), "toy.py": "def double(x):\n    pass"}, "toy.ipynb", ""),
+        ({"toy.ipynb": notebook(SOLUTION), "toy.py": WRONG}, "toy.py", "toy.ipynb"),
+        ({"toy.py": WRONG, "toy.ipynb": notebook(SOLUTION)}, "toy.ipynb", "toy.py"),
+        ({"toy.ipynb": notebook("%run toy.py"), "toy.py": SOLUTION}, "toy.ipynb", ""),
+        ({"toy (1).ipynb": notebook(SOLUTION), "lecture.ipynb": notebook("x = 1")}, "toy (1).ipynb", ""),
+        ({"toy.py": "def double(x)\n    return 2 * x"}, "toy.py", ""),
+        ({"toy.py": SOLUTION, "toy.ipynb": '{"cells": ['}, "toy.py", "toy.ipynb"),
+    ],
+)
+def test_the_file_with_answers_that_was_saved_last_is_checked(workspace, files, chosen, also):
+    save(workspace.folder, files)
+    work = workspace.work(None)
+    assert work.name == chosen
+    assert also in work.review and bool(work.review) == bool(also)
+
+
+def test_submit_packs_what_the_code_uses_and_nothing_else_of_a_crowded_folder(workspace):
+    before = "import json\nfrom tools.scale import factor\nopen('data/prices.csv')\nunused = '../diary.txt'"
+    mine = {
+        "tools/scale.py": "from constants import NAME\nfactor = int(open(NAME).read())",
+        "constants.py": "NAME = 'notes/two.txt'",
+        "notes/two.txt": "2",
+    }
+    crowd = {f"photos/{n}.jpg": "" for n in range(2100)} | {"notes/private.txt": "", "../diary.txt": ""}
+    save(workspace.folder, {"final v2.py": with_double("return factor * x", before)} | mine | crowd)
+    for _ in range(2):  # the first zip must not get into the second
+        report = pack(workspace, None)
+        assert report.result.passed and report.warnings == []
+        assert sorted(zipfile.ZipFile(workspace.folder / "toy-submission.zip").namelist()) == sorted([*mine, "toy.py"])
+
+
+def test_submit_packs_the_better_of_two_and_warns(workspace):
+    suite = workspace.suite
+    settings = replace(suite.settings, written={"why": 1, "how": 1})
+    workspace = dataclasses.replace(workspace, suite=dataclasses.replace(suite, settings=settings))
+    save(workspace.folder, {"toy.py": SOLUTION})
+    remember_kernel(workspace, workspace.check(workspace.work(None)).result)
+    save(workspace.folder, {"toy.py": f"{WRONG}\n# Answer (how):\n# So.", "toy.ipynb": notebook("total = len")})
+    report = pack(workspace, None)
+    assert report.contents == ["toy.py"]
+    left_out, kernel, written = report.warnings
+    assert "toy.ipynb" in left_out and "graded: double." in kernel and "`why` is empty" in written
+
+
+def test_a_snippet_reproduces_a_failure_of_an_object(workspace):
+    save(workspace.folder, {"toy.py": (source := SOLUTION.replace("self.sum = start", "self.sum = 0"))})
+    report = workspace.check(workspace.work(None))
+    *steps, last = report.snippet.split("\n")
+    exec("\n".join([source, *steps]), namespace := {})
+    assert str(eval(last, namespace)) == report.focus[1].failure.got == "6"
+
+
+@pytest.mark.parametrize("slug", BANK.slugs[:2])
+def test_snippets_give_the_reference_its_recorded_answers(reference, slug):
+    cases = [case for q in Suite.record(BANK.assignment(slug)).public().recording.questions for case in q.cases]
+    by_name = {short_id(case): case for case in cases}
+    namespace = vars(reference(slug)) | {"np": np, "inputs": lambda id, n: arguments(by_name[id].answers[n - 1])}
+    snippets = {case.id: Replay(case, range(len(case.answers))).snippet() for case in cases if not case.metered}
+    assert sum(map(bool, snippets.values())) > 0.8 * len(snippets)
+    for case in cases:
+        want = wire.decode(case.answers[-1].value)
+        if snippets.get(case.id) and want is not None and not isinstance(want, wire.Handle):
+            *steps, last = snippets[case.id].removeprefix("from autograder import inputs\n").split("\n")
+            exec("\n".join(steps), namespace)
+            close()(wire.decode(wire.encode(eval(last, namespace))), want, ())
+
+
+def test_a_students_text_stays_text_in_a_notebook(workspace):
+    save(workspace.folder, {"toy.py": with_double("print('<img src=x>')\nraise ValueError('<b>')")})
+    html = check_html(workspace.check(workspace.work(None)))
+    assert "&lt;img src=x&gt;" in html and "<img" not in html and "<b>" not in html
