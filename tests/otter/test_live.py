@@ -2,6 +2,7 @@
 
 import io
 import json
+import tarfile
 
 import pandas as pd
 import pytest
@@ -143,6 +144,19 @@ DATA_SCIENCE = {
     "captured": ("%%capture said\nprint('hello')", "said.stdout == 'hello\\n'"),
     "written": ("%%writefile mine.py\nMINE = 5", "open('mine.py').read() == 'MINE = 5\\n'"),
     "ran": ("%run mine.py", "MINE == 5"),
+    "kernel_magic": ("%autosave 60\n%env LEVEL=2\n%precision 3\nimport os", "os.environ['LEVEL'] == '2'"),
+    "formats": (
+        "from matplotlib_inline.backend_inline import set_matplotlib_formats\nset_matplotlib_formats('svg')\nsvg = 1",
+        "svg",
+    ),
+    "moved": ("%cd data\nthere = os.listdir()\n%cd ..", "there == ['sales.csv']"),
+    "model": (
+        "from sklearn.ensemble import RandomForestClassifier\nfrom sklearn.model_selection import cross_val_score\n"
+        "folds = cross_val_score(RandomForestClassifier(3, random_state=0), [[0], [1]] * 9, [0, 1] * 9)",
+        "folds.mean() == 1",
+    ),
+    "styled": ("html = sales.style.background_gradient().to_html()", "'<table' in html"),
+    "wrong_arguments": ("import argparse\nparsed = argparse.ArgumentParser().parse_args()", "parsed is not None"),
     "help": ("len?\nhelped = 1", "helped"),
     "indented": ("   indented = 1\n   indented += 1", "indented == 2"),
     "last_value": ("6 * 7", "True"),
@@ -194,8 +208,6 @@ DATA_SCIENCE = {
 
 
 def test_a_data_science_notebook(sandbox, tmp_path):
-    import tarfile
-
     (tmp_path / "inside.txt").write_text("packed")
     with tarfile.open(tmp_path / "more.tgz", "w:gz") as archive:
         archive.add(tmp_path / "inside.txt", "inside.txt")
@@ -207,7 +219,7 @@ def test_a_data_science_notebook(sandbox, tmp_path):
     }
     tests = {name: true(name, test) for name, (_, test) in DATA_SCIENCE.items()}
     tests["quiet_display"] = ok("quiet_display", ">>> display(sales)\n>>> plt.show()")
-    tests["wide"] = true("wide", "pd.get_option('display.max_columns') == 20", "len(repr(sales)) == 260")
+    tests["wide"] = true("wide", "'...' not in repr(pd.DataFrame([range(15)]).add_prefix('column_'))")
     setup = (
         "import pandas as pd, seaborn as sns\nimport matplotlib.pyplot as plt\n"
         "from IPython.display import HTML, display\n%matplotlib inline"

@@ -1,7 +1,7 @@
 """Which zips are refused, and which of a student's files is graded."""
 
 import pytest
-from otter_support import as_bytes, bundle, cells, mark, true
+from otter_support import as_bytes, bundle, cells, mark, raising, true
 from support import autograder
 
 from autograder.batch.otter import OtterSource
@@ -25,7 +25,8 @@ def environment(*pip, conda="pip"):
         ({"seed": "forty"}, "otter_config.json"),
         ({"tests": {}}, "holds no tests"),
         ({"tests": {"q1": "test = {}"}}, "OK_FORMAT"),
-        ({"tests": {"q1": "import not_installed_here"}}, "install not_installed_here"),
+        ({"tests": {"q1": "1 / 0"}}, "ZeroDivisionError"),
+        (environment(conda="conda-forge::not-installed-here=1"), "pip install not-installed-here"),
         (environment("numpy", "not-installed-here>=2"), "pip install 'not-installed-here>=2'"),
         ({"extra": {"requirements.txt": "# note\nnot-installed-here"}}, "pip install not-installed-here"),
         ({"extra": {"environment.yml": "[a"}}, "environment.yml"),
@@ -43,12 +44,19 @@ def test_refusals(tmp_path, options, words):
         ({"plugins": [{"otter.plugins.builtin.RateLimiting": {}}]}, "RateLimiting is not run"),
         (environment("numpy==1.0", "otter-grader[grading]==5.5", "absent; os_name == 'none'"), "asks for numpy==1.0"),
         (environment("-r more.txt"), "was not checked"),
-        (environment(conda="conda-forge::not-installed-here=1"), "names not-installed-here"),
+        (environment(conda="matplotlib-base, pandoc"), "pandoc was not checked"),
     ],
 )
 def test_notices(tmp_path, options, words):
     (notice,) = OtterSource(bundle(tmp_path, TESTS, **options)).open().notices
     assert words in notice
+
+
+def test_a_test_may_import_the_students_module(sandbox, tmp_path):
+    zip_path = bundle(tmp_path, {"q1": raising("q1", ("", "", "assert f() == 1"), top="from hw import f")})
+    assert "imports hw" in OtterSource(zip_path).open().notices[0]
+    assert mark(sandbox, zip_path, {"hw.py": "def f(): return 1"}).score == 1
+    assert "q1 did not load" in mark(sandbox, zip_path, {"other.py": "def f(): return 1"}).review[0]
 
 
 def test_a_torn_zip_gets_one_sentence(tmp_path):

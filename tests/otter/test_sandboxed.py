@@ -61,8 +61,13 @@ def test_what_the_sandbox_denied_is_flagged_only_if_points_were_lost(sandbox, tm
 
 
 @pytest.mark.parametrize(
-    "line", ["!unzip -oq data.zip -d out", "!unzip -d out data.zip > /dev/null", "!unzip data.zip && mkdir out && mv *.txt out"]
-)  # fmt: skip
+    "line",
+    [
+        "!unzip -oq data.zip -d out",
+        "!unzip -d out data.zip > /dev/null",
+        "!unzip data.zip && mkdir out && mv *.txt out",
+    ],
+)
 def test_harmless_shell_lines(sandbox, tmp_path, line):
     tests = {"q1": true("q1", "open('out/a.txt').read() == 'a'"), "q2": true("q2", "0")}
     zip_path = bundle(tmp_path, tests, {"data.zip": write_zip({"a.txt": b"a"})})
@@ -98,10 +103,10 @@ def test_what_a_student_learns_of_a_hidden_case(sandbox, tmp_path, show_hidden):
 
 @pytest.mark.parametrize("method", ["any", "spawn"])
 def test_large_support_files_are_shared_but_each_student_may_change_them(tmp_path, method):
-    files = {"big.txt": "x" * 2**17, "small.txt": "s"} | {f"many/{n}.txt": str(n) for n in range(300)}
+    files = {"big.txt": "x" * 2**17, "small.txt": "s"} | {f"many/{n // 99}/{n}": str(n) for n in range(300)}
     test = true("q1", "linked", "first == ['x', 's', '7']", "[open(n).read() for n in names] == ['mine'] * 3")
     work = cells(
-        "import os\nnames = ['big.txt', 'small.txt', 'many/7.txt']\nlinked = os.path.islink('big.txt')",
+        "import os\nnames = ['big.txt', 'small.txt', 'many/0/7']\nlinked = os.path.islink('big.txt')",
         "first = [open(name).read(1) for name in names]",
         "for name in names:\n    with open(name, 'w') as file:\n        file.write('mine')",
     )

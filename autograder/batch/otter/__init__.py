@@ -7,12 +7,16 @@ from pathlib import Path
 from autograder.batch.exam import Exam
 from autograder.course import Limits
 from autograder.errors import UserError
+from autograder.sandbox.otter import KERNEL
 
 LIMITS = Limits(seconds=30, load_seconds=120, memory_mb=4096)
 """For a test case, a top-level statement and a submission. Otter has none, so these are generous."""
 
 
 class OtterSource:
+    warm_modules = (KERNEL,)
+    """What a sandbox can import while the exam is being opened."""
+
     def __init__(self, zip_path: Path, limits: Limits | None = None) -> None:
         if not zip_path.is_file():
             raise UserError(f"{zip_path} does not exist; give the autograder zip that otter made.")

@@ -83,7 +83,7 @@ def read_bundle(path: Path) -> Bundle:
         raise UserError(f"{path} holds no tests/*.py; give the autograder zip that otter made.")
     notices += check_requirements(texts.get("environment.yml", ""), texts.get("requirements.txt", ""))
     with _inside(support):
-        tests = {stem: _load(stem, source, path) for stem, source in sources.items()}
+        tests = {stem: _load(stem, source, path, notices) for stem, source in sources.items()}
     return Bundle(settings.assignment_name or path.stem, settings, sources, tests, notices, unpacked)
 
 
@@ -109,12 +109,27 @@ def _unhonoured(settings: Settings, path: Path) -> list[str]:
     return notices
 
 
-def _load(stem: str, source: str, path: Path) -> TestFile:
+def _load(stem: str, source: str, path: Path, notices: list[str]) -> TestFile:
+    """Only the cases and points are read here, so a stand-in will do for a module that students hand in."""
+    absent: list[str] = []
     try:
-        return load_test(stem, source)
+        while True:
+            try:
+                return load_test(stem, source)
+            except ModuleNotFoundError as error:
+                if not error.name or error.name in sys.modules:
+                    raise
+                from unittest.mock import MagicMock
+
+                absent.append(error.name)
+                sys.modules[error.name] = MagicMock(__path__=[], __spec__=None)
+                notices.append(f"tests/{stem}.py imports {error.name}: install it, unless students hand it in.")
     except (Exception, SystemExit) as error:
-        fix = f"install {error.name}" if isinstance(error, ModuleNotFoundError) else "correct it"
-        raise UserError(f"tests/{stem}.py in {path} does not load ({type(error).__name__}: {error}); {fix}.") from None
+        cause = f"{type(error).__name__}: {error}"
+        raise UserError(f"tests/{stem}.py in {path} does not load ({cause}); correct it.") from None
+    finally:
+        for name in absent:
+            sys.modules.pop(name, None)
 
 
 @contextlib.contextmanager

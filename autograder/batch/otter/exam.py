@@ -21,9 +21,12 @@ MAX_ERRORS_NOTED = 5
 
 # Errors that this machine or the sandbox may have caused, rather than the student.
 _DOUBTFUL = re.compile(
-    r"^\s*((?:ModuleNotFoundError: (?!No module named 'google)|PermissionError|\w*MemoryError"
-    r"|OSError: \[Errno (?:27|38)\]|FileNotFoundError: .*'(?:\./)?tests\b).*)",
-    re.MULTILINE,
+    r"""^\s*((?:
+        ModuleNotFoundError:(?!.*'google) | ImportError:.*\.so\b | PermissionError | [\w.]*MemoryError
+        | OSError:\ \[Errno\ (?:12|24|27|38)\] | RuntimeError:\ can't\ (?:start|allocate)
+        | FileNotFoundError:.*'(?:(?:\./)?tests\b|/autograder|\.\./(?:source|submission))
+    ).*)""",
+    re.MULTILINE | re.VERBOSE,
 )
 _CHANGED = re.compile(r"^(?:def |class )?(\w+)(?:\(.*:|.*?[^=!<>]=[^=]|\.\w+\()", re.MULTILINE)
 

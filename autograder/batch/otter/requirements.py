@@ -10,10 +10,24 @@ from autograder.errors import UserError
 
 # Otter lists these for its own use, now or in earlier versions.
 _OTTERS_OWN = re.compile(r"python|pip|otter-grader|nb[-_]conda[-_]kernels|jupyter.*|notebook|ipykernel|pypdf2?", re.I)
+# conda also installs programs and C libraries, and has names of its own for a few Python packages.
+_NOT_PYTHON = re.compile(
+    r"_.*|lib(?!rosa|pysal).*|r-.*|cud(a|nn).*|.*-(compiler|cuda)|g(cc|xx).*|mkl.*|(open)?blas|cpuonly|ca-certificates"
+    r"|c?make|curl|ffmpeg|git|graphviz|nodejs|openjdk|openssl|pandoc|sqlite|texlive.*|tk|unzip|wget|wheel|xz|zlib"
+)
+_ON_PYPI = {
+    "matplotlib-base": "matplotlib",
+    "seaborn-base": "seaborn",
+    "pytorch": "torch",
+    "pytables": "tables",
+    "opencv": "opencv-python",
+    "py-xgboost": "xgboost",
+    "python-graphviz": "graphviz",
+}
 
 
 def check_requirements(environment: str, requirements: str) -> list[str]:
-    """Refuses if a pip requirement is missing, and returns notices of the lesser differences."""
+    """Refuses if a package is missing, and returns notices of the lesser differences."""
     try:
         entries = (yaml.safe_load(environment) or {}).get("dependencies") or []
         pip = [line for entry in entries if isinstance(entry, dict) for line in entry.get("pip") or []]
@@ -39,14 +53,18 @@ def check_requirements(environment: str, requirements: str) -> list[str]:
             missing.append(f"{wanted.name}{wanted.specifier}")
         elif not wanted.specifier.contains(version, prereleases=True):
             notices.append(f"The course asks for {line}, but {version} is installed.")
+    for name in map(_name, conda):
+        if not name or _OTTERS_OWN.fullmatch(name) or _installed(name) or _installed(_ON_PYPI.get(name, name)):
+            continue
+        if _NOT_PYTHON.fullmatch(name):
+            notices.append(f"The conda package {name} was not checked.")
+        else:
+            missing.append(_ON_PYPI.get(name, name))
     if missing:
         raise UserError(
-            f"The course needs packages that are not installed; run: pip install {shlex.join(dict.fromkeys(missing))}"
+            "The course needs packages that are not installed; remove them from the zip's requirements, "
+            f"or run: pip install {shlex.join(dict.fromkeys(missing))}"
         )
-    # conda also names programs and libraries that Python knows by another name, or not at all.
-    absent = [name for name in map(_name, conda) if name and not _OTTERS_OWN.fullmatch(name) and not _installed(name)]
-    if absent:
-        notices.append(f"The course's conda environment names {', '.join(absent)}, which pip does not list here.")
     return notices
 
 

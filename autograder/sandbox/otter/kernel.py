@@ -30,9 +30,13 @@ _WATCHED = frozenset((*_DENIED, "open", "sqlite3.connect"))
 # Asking which system this is starts a process too, but the answer is no part of any result.
 _CURIOUS = ("platform", "ctypes.util", "uuid", "joblib", "matplotlib", "cpuinfo")
 
+_REHEARSAL = "OK_FORMAT = True; test = {'name': '', 'suites': [{'cases': [{'code': '>>> 1 / 0'}]}]}"
+
 shell = new_shell()
+# IPython and doctest set much up on first use, which no worker then has to repeat.
 shell.may_run = lambda: True
-shell.run_cell("pass\nNone")  # IPython loads much of itself on first use
+shell.run_cell("pass\nNone")
+load_test("rehearsal", _REHEARSAL).run({})
 
 
 class Kernel:
@@ -58,6 +62,7 @@ class Kernel:
         packages = next((i for i, entry in enumerate(sys.path) if entry.endswith("-packages")), 0)
         sys.path.insert(packages, "")
         sys.path.append(os.getcwd())
+        sys.argv = ["ipykernel_launcher.py", "-f", "kernel.json"]
         sys.stdout = sys.stderr = Printed()
         sys.addaudithook(self._watch)
 
@@ -82,7 +87,7 @@ class Kernel:
         try:
             return self._run_test(load_test(stem, source), namespace, left_out) if source else None
         except Exception as error:
-            self._doubt(f"the test {stem} could not be loaded ({type(error).__name__})")
+            self._doubt(f"the test {stem} did not load ({_describe(error)})")
             return None
         finally:
             self.progress(["tested"])
@@ -137,7 +142,7 @@ class Notebook:
     kernel: Kernel
     any_name = False
 
-    def __init__(self, nb_path: str | None = None, *_: Any, **__: Any) -> None:
+    def __init__(self, nb_path: str | None = None, tests_dir: str = "", tests_url_prefix: str | None = None) -> None:
         if nb_path and not self.any_name and not os.path.isfile(nb_path):
             self.kernel.progress(["renamed"])
             raise FileNotFoundError(2, "No such file or directory", nb_path)

@@ -40,7 +40,6 @@ def load_test(stem: str, source: str) -> TestFile:
     exec(compile(source, path, "exec"), names)
     if "OK_FORMAT" not in names:
         raise ValueError("it does not set OK_FORMAT, which otter has required since version 4")
-    # Otter runs the file a second time, which shows if its top level draws random numbers.
     if not names["OK_FORMAT"]:
-        return ExceptionTestFile.from_string(source, path)
+        return ExceptionTestFile.from_string(source, path)  # as in otter, this runs the file a second time
     return OKTestFile.from_spec(names["test"], path)

@@ -88,6 +88,8 @@ def new_shell() -> ZMQInteractiveShell:
     config = Config({"HistoryManager": {"enabled": False, "hist_file": ":memory:"}})
     shell = ZMQInteractiveShell.instance(config=config, displayhook_class=_Hook, display_pub_class=_Publisher)
     vars(shell.display_formatter)["format"] = lambda *_, **__: ({}, {})
+    for magic in ("autosave", "clear", "connect_info", "less", "man", "more"):  # the kernel's own
+        shell.register_magic_function(shell._nothing, "line", magic)
     shell.user_ns["sys"] = sys  # otter's own first cells leave it there
     vars(builtins)["get_ipython"] = shell.get_ipython
     # A test may record warnings, which the sandbox ignores. These are Python's own defaults.

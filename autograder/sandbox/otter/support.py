@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from itertools import islice
 from pathlib import Path
 
 _COPIED_BYTES = 2**16
@@ -22,10 +23,9 @@ def lay_out(shared: Path) -> None:
 def _place(source: Path, target: Path) -> None:
     can_link = sys.platform != "win32"
     if source.is_dir():
-        children = list(source.iterdir())
-        if not can_link or len(children) <= _ENTRIES_IN_A_FOLDER:
+        if not can_link or not any(islice(source.rglob("*"), _ENTRIES_IN_A_FOLDER, None)):
             target.mkdir()
-            for child in children:
+            for child in source.iterdir():
                 _place(child, target / child.name)
             return
     elif not can_link or source.stat().st_size <= _COPIED_BYTES:
