@@ -8,7 +8,7 @@ import msgspec
 from autograder.authoring.build import build
 from autograder.authoring.templates import Templates
 from autograder.batch.course_exam import CourseSource
-from autograder.batch.grade import grade
+from autograder.batch.grade import Job, grade
 from autograder.course import Assignment, Course
 from autograder.formats.archives import Files, write_files
 from autograder.formats.notebooks import write_cells
@@ -31,13 +31,13 @@ def run_demo(out: Path) -> bool:
     suite = Suite.record(assignment)
     for path in build(assignment, out, suite):
         print(f"Built {path}")
-    files = _sample_class(assignment, Templates(assignment, suite.recording), recipes)
+    files = sample_class(assignment, Templates(assignment, suite.recording), recipes)
     write_files(out / "submissions", files)
     print(f"Grading the {len(files)} sample submissions in {out / 'submissions'}\n")
-    return grade(CourseSource(assignment), [out / "submissions"], out / "results")
+    return grade(Job(CourseSource(assignment), assignment.slug, [out / "submissions"], out / "results"))
 
 
-def _sample_class(assignment: Assignment, templates: Templates, recipes: Path) -> Files:
+def sample_class(assignment: Assignment, templates: Templates, recipes: Path) -> Files:
     files = {}
     for name, sample in msgspec.convert(tomllib.loads(assignment.read(recipes)), dict[str, Sample]).items():
         start = assignment.read(assignment.reference / sample.start) if sample.start else templates.script()

@@ -1,9 +1,12 @@
 """Digests that tell whether anything has changed since the last run."""
 
 import hashlib
+import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from autograder.course import ENGINE
 from autograder.formats.archives import is_clutter
 
 
@@ -24,3 +27,11 @@ def digest_paths(paths: Iterable[Path]) -> bytes:
             if path.is_file() and not any(map(is_clutter, name.parts)):
                 parts += [name.as_posix().encode(), path.read_bytes()]
     return digest(parts)
+
+
+def digest_engine() -> bytes:
+    """Of this package, and of which versions of Python and the libraries are installed."""
+    ours = [path for path in sorted(ENGINE.iterdir()) if path.name != "bank" and not is_clutter(path.name)]
+    folders = [folder for folder in sys.path if os.path.isdir(folder)]
+    libraries = sorted({name for folder in folders for name in os.listdir(folder) if name.endswith(".dist-info")})
+    return digest([digest_paths(ours), ascii((sys.version, libraries)).encode()])

@@ -1,24 +1,147 @@
 """Who handed in what."""
 
+import contextlib
+import os
+import re
+import zipfile
+from collections.abc import Collection, Container
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.formats.archives import is_clutter
+from autograder.formats.archives import Refused
+from autograder.formats.downloads import read_download
+from autograder.formats.entries import DiskEntry, Entry, ZipEntry, small_text
+from autograder.formats.handins import Handin
+from autograder.reports.text import printable
+
+_WORK = (".py", ".ipynb", ".zip")
+_PROJECT_FOLDERS = ("autograder", "checks", "data", "src", "tests")
 
 
-def find_submissions(inputs: list[Path], out: Path) -> dict[str, Path]:
-    """In a folder, each file, subfolder or zip is one student, named by its stem."""
-    paths = []
-    for path in inputs:
+def find_handins(inputs: list[Path], ours: Collection[Path], slug: str, enrolled: Container[str] = ()) -> list[Handin]:
+    """Each student's latest attempt, by id. `ours` are the grader's own files, which may lie among the work."""
+    by_origin: dict[Path, list[Handin]] = {}
+    loose: dict[Path, list[Entry]] = {}
+    for path in dict.fromkeys(inputs):
         if not path.exists():
-            raise UserError(f"{path} does not exist; give a submission or a folder of them.")
-        paths += [p for p in sorted(path.iterdir()) if not is_clutter(p.name)] if path.is_dir() else [path]
-    students: dict[str, Path] = {}
-    for path in dict.fromkeys(path for path in paths if path.resolve() != out.resolve()):
-        name = path.name if path.is_dir() else path.stem
-        if name in students:
-            raise UserError(f"{students[name]} and {path} are both '{name}'; rename or remove one.")
-        students[name] = path
-    if not students:
+            raise UserError(f"{path} does not exist; give a submission, a folder of them or an LMS download.")
+        whole = Path(os.path.abspath(path))
+        if _is_ours(DiskEntry(whole), ours):
+            continue
+        if (found := _read_class(whole, ours, slug, enrolled)) is None:
+            loose.setdefault(whole.parent, []).append(DiskEntry(whole))
+        else:
+            by_origin[whole] = found
+    for folder, entries in loose.items():
+        if folder not in by_origin:
+            by_origin[folder] = read_download(entries, folder.name, enrolled) or _plain(entries)
+    if not any(by_origin.values()):
         raise UserError(f"{inputs[0]} is empty; give a folder that holds submissions.")
-    return students
+    return _one_each(by_origin)
+
+
+def _read_class(path: Path, ours: Collection[Path], slug: str, enrolled: Container[str]) -> list[Handin] | None:
+    """None if this is one submission."""
+    if not (root := DiskEntry(path) if path.is_dir() else _open_zip(path)):
+        return None
+    top = entries = [entry for entry in root.children() if not _is_ours(entry, ours)]
+    folder = root
+    while not (download := read_download(entries, folder.name, enrolled)) and len(entries) == 1:
+        if not (inner := _inside(entries[0])):
+            break
+        folder, entries = inner, inner.children()
+    if download:
+        return download
+    if isinstance(root, ZipEntry):
+        return _plain(entries) if _is_class(entries, slug) else None
+    return None if (path / "checks/recording.bin").exists() else _plain(top)
+
+
+def _inside(entry: Entry) -> Entry | None:
+    """What a wrapping folder or zip holds. Links are not followed, since one could lead anywhere."""
+    if isinstance(entry, ZipEntry):
+        return entry if entry.is_folder else None
+    if entry.is_folder:
+        return None if entry.path.is_symlink() else entry
+    with contextlib.suppress(UserError):
+        return _open_zip(entry.path)
+    return None
+
+
+def _open_zip(path: Path) -> ZipEntry | None:
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return None
+    try:
+        return ZipEntry.root(path)
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise UserError(f"{path} is damaged, or is no zip; download it again.") from None
+
+
+def _is_ours(entry: Entry, ours: Collection[Path]) -> bool:
+    """A table, the output folder, or a folder that is there only to hold one of them."""
+    if isinstance(entry, ZipEntry) or not any(entry.name in path.parts for path in ours):
+        return False
+    real = entry.path.resolve()
+    holds = any(path.is_relative_to(real) for path in ours)
+    return real in ours or (holds and all(_is_ours(child, ours) for child in entry.children()))
+
+
+def _is_class(entries: list[Entry], slug: str) -> bool:
+    """Whether a zip holds several pieces of work, none of them named after the assignment or part of another."""
+    stems = {_stem(entry) for entry in entries if entry.name not in _PROJECT_FOLDERS and _holds_work(entry)}
+    if len(stems) < 10:
+        texts = (small_text(entry) for entry in entries if not entry.is_folder and _holds_work(entry))
+        stems -= {name for text in texts for name in re.findall(r"(?:\bfrom|\bimport|%run) +(\w+)", text)}
+        if slug in stems:
+            return False
+    return len(stems) > 1
+
+
+def _holds_work(entry: Entry) -> bool:
+    with contextlib.suppress(Refused):
+        names = (name for name, _ in entry.files()) if entry.is_folder else [entry.name]
+        return any(name.lower().endswith(_WORK) for name in names)
+    return True
+
+
+def _stem(entry: Entry) -> str:
+    return entry.name if entry.is_folder else re.sub(r"(?:\.py|\.ipynb)?\.[^.]*$", "", entry.name)
+
+
+def _plain(entries: list[Entry]) -> list[Handin]:
+    """Each file, folder or zip is one student, named by its stem."""
+    handins: dict[str, Handin] = {}
+    # Git clones are called assignment-username, and a roster has the username.
+    shared = "".join(os.path.commonprefix([entry.name for entry in entries]).rpartition("-")[:2])
+    for entry in entries:
+        stem = _stem(entry) or entry.name
+        aliases = [stem.removeprefix(shared)] if shared else []
+        handins.setdefault(stem, Handin(stem, {}, aliases=aliases)).parts[entry.name] = entry
+    return list(handins.values())
+
+
+def _one_each(by_origin: dict[Path, list[Handin]]) -> list[Handin]:
+    """An LMS's id means one student in every download. A file's name does so only within its own folder."""
+    people: dict[str, dict[object, tuple[Path, Handin]]] = {}
+    for origin, handins in by_origin.items():
+        for handin in handins:
+            handin.id = printable(handin.id)
+            namesakes = people.setdefault(handin.id, {})
+            _, earlier = namesakes.get(handin.lms or origin, (origin, handin))
+            if _order(earlier) == _order(handin) and earlier is not handin and [*earlier.stamp()] != [*handin.stamp()]:
+                handin.review = "There is another attempt, and the download does not show which is the later."
+            if _order(handin) >= _order(earlier):
+                namesakes[handin.lms or origin] = origin, handin
+    for namesakes in people.values():
+        if len(namesakes) > 1:
+            common = os.path.commonpath([origin.parent for origin, _ in namesakes.values()])
+            for origin, handin in namesakes.values():
+                handin.aliases.append(handin.id)
+                handin.id = printable(f"{origin.relative_to(common).as_posix()}/{handin.id}")
+    return sorted((handin for found in people.values() for _, handin in found.values()), key=lambda h: h.id)
+
+
+def _order(handin: Handin) -> tuple[datetime, int]:
+    time = handin.time or datetime.min
+    return time.replace(tzinfo=None) - (time.utcoffset() or timedelta()), handin.attempt

@@ -4,7 +4,7 @@ import io
 import os
 import stat
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 MAX_FILE_BYTES = 50 * 2**20
@@ -14,6 +14,9 @@ MAX_FOLDER_DEPTH = 16
 MAX_ZIP_DEPTH = 3
 
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "venv", "site-packages", "Thumbs.db", "desktop.ini")
+
+STORE = ".autograder/results.sqlite"
+"""Where an output folder keeps its results. Such a folder is never part of a submission."""
 
 Files = dict[str, bytes]
 
@@ -29,7 +32,7 @@ def is_clutter(name: str) -> bool:
 def read_path(path: Path) -> Files:
     """A file or a folder. A zip stands for a folder of its name."""
     reader = _Reader()
-    for name, file in _walk(path) if path.is_dir() else [(path.name, path)]:
+    for name, file in walk(path) if path.is_dir() else [(path.name, path)]:
         reader.add(name, file.stat().st_size, file.read_bytes)
     return reader.files
 
@@ -55,19 +58,23 @@ def write_zip(files: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> b
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Each file is replaced in one step, so a crash leaves the old one whole."""
     for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_file(folder / name, [content])
 
 
-def _walk(root: Path) -> Iterator[tuple[str, Path]]:
+def write_file(path: Path, chunks: Iterable[bytes]) -> None:
+    """The file is replaced in one step, so a crash leaves the old one whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.writelines(chunks)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def walk(root: Path) -> Iterator[tuple[str, Path]]:
     for visited, (folder, folders, names) in enumerate(os.walk(root)):
         relative = Path(folder).relative_to(root)
         if len(relative.parts) > MAX_FOLDER_DEPTH or visited > MAX_FILES:
@@ -80,7 +87,7 @@ def _walk(root: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _is_tooling(folder: Path) -> bool:
-    return (folder / "pyvenv.cfg").exists() or (folder / "conda-meta").exists()
+    return any(os.path.exists(folder / marker) for marker in ("pyvenv.cfg", "conda-meta", STORE))
 
 
 class _Reader:

@@ -1,9 +1,13 @@
 """Keeps a student's text from acting as anything but text."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable, Sequence
 
 # Control characters but for tab and newline, lone surrogates, and those that reverse the writing direction.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_INERT = re.compile(r"-?[0-9.]*")  # a number, or the dash that stands for none
 
 
 def printable(text: str) -> str:
@@ -12,5 +16,14 @@ def printable(text: str) -> str:
 
 def spreadsheet_cell(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
+    if _INERT.fullmatch(text):
+        return text
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t") else text
+
+
+def spreadsheet(rows: Iterable[Sequence[str]], quote_all: bool = False) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+    writer.writerows([cell and spreadsheet_cell(cell) for cell in row] for row in rows)
+    return text.getvalue().encode()

@@ -1,5 +1,6 @@
 """Runs jobs on several cores, each process with a sandbox of its own."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
@@ -28,11 +29,17 @@ def run_jobs(
     jobs: Sequence[Job],
     new_sandbox: Callable[[], Sandbox],
     processes: int,
+    spare: Sandbox | None = None,
 ) -> Iterator[tuple[Job, Outcome | GraderFailure]]:
-    """Yields outcomes as they finish. A process takes one job at a time, so a slow one holds up no other."""
+    """Yields outcomes as they finish. A process takes one job at a time, so a slow one holds up no other.
+
+    A `spare` sandbox saves starting one, if the jobs run in this process. It is closed either way.
+    """
     if min(processes, len(jobs)) <= 1 or sys.platform != "linux":
-        yield from zip(jobs, _outcomes(work, iter(jobs), new_sandbox), strict=True)
+        yield from zip(jobs, _outcomes(work, iter(jobs), new_sandbox, spare), strict=True)
         return
+    if spare:
+        spare.close()
     context = multiprocessing.get_context("fork")  # a fork inherits the collected tests and their answers
     waiting = list(reversed(range(len(jobs))))
     busy: dict[Any, int] = {}
@@ -52,7 +59,8 @@ def run_jobs(
     def assign(link: Connection) -> None:
         if waiting:
             busy[link] = waiting.pop()
-        link.send(busy.get(link))
+        with contextlib.suppress(ConnectionError):  # a process that has died is noticed when it is next read
+            link.send(busy.get(link))
 
     try:
         while waiting or busy:
@@ -67,9 +75,10 @@ def run_jobs(
                 job = jobs[busy.pop(link)]
                 try:
                     outcome = link.recv()
-                    assign(link)
-                except (EOFError, ConnectionError):
+                except (EOFError, OSError):
                     outcome = GraderFailure("The grading process was killed.")
+                else:
+                    assign(link)
                 yield job, outcome
     finally:
         for child in children:
@@ -79,9 +88,12 @@ def run_jobs(
 
 
 def _outcomes(
-    work: Callable[[Sandbox, Job], Outcome], jobs: Iterator[Job], new_sandbox: Callable[[], Sandbox]
+    work: Callable[[Sandbox, Job], Outcome],
+    jobs: Iterator[Job],
+    new_sandbox: Callable[[], Sandbox],
+    spare: Sandbox | None = None,
 ) -> Iterator[Outcome | GraderFailure]:
-    sandbox = new_sandbox()
+    sandbox = spare or new_sandbox()
     try:
         for job in jobs:
             try:

@@ -1,0 +1,104 @@
+"""Marks submissions. `Markers` is all that the rest of a batch knows of where and how that is done."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from autograder.batch.exam import Exam
+from autograder.batch.similarity import fingerprints
+from autograder.batch.store import Marked, Summary, pack
+from autograder.formats.archives import Files, Refused
+from autograder.formats.handins import Handin
+from autograder.formats.written import written_answers
+from autograder.reports.pages import student_details
+from autograder.reports.text import printable
+from autograder.results import Result
+from autograder.sandbox.host import Sandbox
+from autograder.sandbox.pool import GraderFailure, cores, run_jobs
+from autograder.sandbox.probe import require_confinement
+from autograder.submission import Submission
+
+MAX_SHOWN_CODE = 100_000
+MAX_SHOWN_ANSWER = 10_000
+
+
+class Markers(Protocol):
+    def prepare(self) -> None:
+        """Says that there will be work, before the exam is opened. Returns at once."""
+
+    def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
+        """Yields `mark_one`'s outcomes as they finish."""
+
+    def close(self) -> None: ...
+
+
+class LocalMarkers:
+    """This machine's cores."""
+
+    def __init__(self, secrets: list[Path], jobs: int | None, unconfined: bool) -> None:
+        self.secrets, self.jobs, self.unconfined = secrets, jobs or cores(), unconfined
+        self._first: Sandbox | None = None
+
+    def prepare(self) -> None:
+        self._first = self._first or self._new_sandbox()
+
+    def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
+        first = self._first = self._first or self._new_sandbox()
+        if not self.unconfined:
+            require_confinement(first)
+
+        def work(sandbox: Sandbox, handin: Handin) -> Marked:
+            return mark_one(exam, sandbox, handin.read)
+
+        return run_jobs(work, handins, self._new_sandbox, self.jobs, first)
+
+    def close(self) -> None:
+        if self._first:
+            self._first.close()
+
+    def _new_sandbox(self) -> Sandbox:
+        return Sandbox(self.secrets, "none" if self.unconfined else "any")
+
+
+def mark_one(exam: Exam, sandbox: Sandbox, read: Callable[[], Files]) -> Marked:
+    refused = []
+    try:
+        submission = exam.read(read())
+    except Refused as refusal:
+        submission = Submission("", unreadable=f"The submission was refused. {refusal}")
+        refused = [printable(submission.unreadable)]
+    result = exam.mark(sandbox, submission)
+    answers = {id: _cut(text, MAX_SHOWN_ANSWER) for id, text in written_answers(submission).items()}
+    code = _code(submission)
+    return Marked(
+        summary=pack(_summary(result, refused, answers)),
+        fingerprints=fingerprints(code, exam.template),
+        page=student_details(result, code),
+        result=pack(result),
+        code=pack(code),
+    )
+
+
+def _code(submission: Submission) -> str:
+    """The graded file and the scripts beside it, as one text."""
+    scripts = {name: text.decode(errors="replace") for name, text in submission.files.items() if name.endswith(".py")}
+    sources = {name: text for name, text in (submission.code | scripts).items() if text.strip()}
+    parts = (f"# %% {name}\n{text.rstrip()}" if len(sources) > 1 else text for name, text in sources.items())
+    return _cut("\n\n".join(parts), MAX_SHOWN_CODE)
+
+
+def _cut(text: str, most: int) -> str:
+    return printable(text[:most]) + ("\n[The rest is in the submission.]" if len(text) > most else "")
+
+
+def _summary(result: Result, refused: list[str], answers: dict[str, str]) -> Summary:
+    attempted: dict[tuple[str, str], bool] = {}
+    for question in result.questions:
+        for case in question.cases:
+            if not case.failure or case.failure.kind not in ("load", "unwritten", "skipped"):
+                test = question.id, case.title
+                attempted[test] = attempted.get(test, False) or bool(case.failure)
+    hints = {(q.id, case.hint): None for q in result.questions for case in q.cases if case.failure and case.hint}
+    scores = {question.id: question.score for question in result.questions}
+    tests = [(*test, failed) for test, failed in attempted.items()]
+    return Summary(result.score, scores, refused + result.review, tests, list(hints), answers)

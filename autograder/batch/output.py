@@ -1,0 +1,72 @@
+"""The output folder. It never writes over an input, or over a table that it has not kept a copy of."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from autograder.batch.digests import digest
+from autograder.batch.store import Store
+from autograder.errors import UserError
+from autograder.formats.archives import Files, write_files
+from autograder.formats.gradebooks import FILES
+
+GRADES, MARKS, REPORT, STUDENTS = "grades.csv", "marks.csv", "report.html", "students"
+
+
+def check_apart(out: Path, inputs: Iterable[Path]) -> None:
+    folder = out.resolve()
+    ours = [folder / name for name in (GRADES, REPORT, STUDENTS, *FILES.values())]
+    for path in inputs:
+        if path.resolve() == folder or any(map(path.resolve().is_relative_to, ours)):
+            raise UserError(f"Grading would write over or into {path}; copy it elsewhere, or choose another --out.")
+
+
+class Output:
+    def __init__(self, folder: Path, store: Store) -> None:
+        self.folder, self.store = folder, store
+
+    def refresh(self, folder: str, stamp: bytes, make: Callable[[], Files]) -> None:
+        """Writes these files, unless they were made under this stamp and are as they were left."""
+        path = self.folder / folder
+
+        def state(names: Iterable[str]) -> dict[str, tuple[int, int]]:
+            return {name: ((found := (path / name).stat()).st_size, found.st_mtime_ns) for name in names}
+
+        left = self.store.recall(f"files/{folder}", dict[str, tuple[int, int]], stamp)
+        with contextlib.suppress(FileNotFoundError):
+            if left is not None and left == state(left):
+                return
+        write_files(path, files := make())
+        self.store.note(f"files/{folder}", state(files), stamp)
+
+    def write_tables(self, tables: Files) -> None:
+        """An earlier table that differs is kept in history/. So is an import that this run did not make."""
+        for name in (GRADES, *FILES.values()):
+            path = self.folder / name
+            earlier = path.read_bytes() if path.exists() else None
+            if earlier == tables.get(name):
+                continue
+            if earlier is not None:
+                copies = (f"history/{path.stem}-{number}.csv" for number in itertools.count(1))
+                write_files(self.folder, {next(c for c in copies if not (self.folder / c).exists()): earlier})
+            if name in tables:
+                write_files(self.folder, {name: tables[name]})
+            else:
+                path.unlink()
+
+    def edited_marks(self) -> Path | None:
+        """The prepared table, once anybody has changed it."""
+        path = self.folder / MARKS
+        is_edited = path.exists() and not self.store.recall(_blank(path.read_bytes()), bool)
+        return path if is_edited else None
+
+    def prepare_marks(self, blank: bytes) -> None:
+        path = self.folder / MARKS
+        if not self.edited_marks() and not (path.exists() and path.read_bytes() == blank):
+            self.store.note(_blank(blank), True)
+            write_files(self.folder, {MARKS: blank})
+
+
+def _blank(table: bytes) -> str:
+    return f"blank/{digest([table]).hex()}"

@@ -1,0 +1,54 @@
+"""A class's final marks, as the tables and pages show them."""
+
+from msgspec import Struct
+
+from autograder.results import Status
+
+
+class Outline(Struct, frozen=True):
+    """What is kept of an exam, so that a rerun need not open it."""
+
+    title: str
+    questions: dict[str, float]
+    points: float
+    written: dict[str, float]
+    template: str
+    notices: list[str]
+
+
+class Grade(Struct):
+    student: str
+    name: str
+    status: Status
+    max_score: float
+    score: float | None = None
+    questions: dict[str, float] = {}
+    autograded: float | None = None
+    written: dict[str, float] = {}
+    manual: float | None = None
+    submitted: str = ""
+    due: str = ""
+    hours_late: float | None = None
+    penalty: float | None = None
+    override: float | None = None
+    comment: str = ""
+    review: list[str] = []
+
+
+class Side(Struct, frozen=True):
+    student: str
+    code: str
+    matched: list[int]
+    """Line numbers, from zero."""
+
+    def excerpt(self) -> list[tuple[int, str, bool]]:
+        """The matched lines and their neighbours, each with its number and whether it matched."""
+        matched = set(self.matched)
+        near = {number + step for number in matched for step in (-1, 0, 1)}
+        return [(n + 1, line, n in matched) for n, line in enumerate(self.code.split("\n")) if n in near]
+
+
+class Pair(Struct, frozen=True):
+    share: float
+    left: Side
+    right: Side

@@ -1,0 +1,84 @@
+"""report.html: the class at a glance."""
+
+import base64
+import hashlib
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+
+from autograder.reports.grades import Grade, Outline, Pair
+from autograder.reports.pages import asset, template
+
+BINS = 10
+NEARLY_EVERYONE = 0.9
+FEWEST_FOR_A_WARNING = 5
+
+
+@dataclass
+class Tally:
+    """What went wrong, and for how many students."""
+
+    hints: Counter[tuple[str, str]] = field(default_factory=Counter)
+    tests: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
+
+    def warnings(self) -> list[str]:
+        found = []
+        for (question, title, is_failure), failed in sorted(self.tests.items()):
+            tried = failed + self.tests[question, title, False]
+            if is_failure and tried >= FEWEST_FOR_A_WARNING and failed >= NEARLY_EVERYONE * tried:
+                found.append(
+                    f"{failed:,} of the {tried:,} students who tried {question} fail “{title.rstrip('.')}”. "
+                    "Check the test and the handout before you release the marks."
+                )
+        return found
+
+
+def report_page(
+    outline: Outline,
+    grades: list[Grade],
+    details: Iterable[tuple[bytes, dict[str, str]]],
+    tally: Tally,
+    pairs: list[Pair],
+    notices: list[str],
+) -> Iterator[bytes]:
+    """In pieces, since the whole may be large. `details` are each grade's `student_details` and written answers."""
+    script = asset("report.js")
+    shares = [grade.score / (grade.max_score or 1) for grade in grades if grade.score is not None]
+    bins = Counter(max(0, min(int(round(share * BINS, 6)), BINS - 1)) for share in shares)
+    scores = [grade.score for grade in grades if grade.score is not None]
+    page = template("report.html").render(
+        outline=outline,
+        most=grades[0].max_score,
+        statuses=Counter(grade.status for grade in grades),
+        count=len(grades),
+        median=statistics.median(scores) if scores else None,
+        mean=statistics.fmean(scores) if scores else None,
+        bins=[bins[number] for number in range(BINS)],
+        rates={id: _rates(id, points, grades) for id, points in outline.questions.items()},
+        mistakes=sorted(tally.hints.items(), key=lambda item: (-item[1], item[0]))[:8],
+        warnings=tally.warnings(),
+        notices=notices,
+        pairs=pairs,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    yield page.encode()
+    yield _data("outline", {"questions": outline.questions, "written": outline.written}) + _data("grades", grades)
+    for position, (packed, answers) in enumerate(details):
+        yield b'<script type="text/plain" id="details-%d">%s</script>\n' % (position, packed) if packed else b""
+        yield _data(f"answers-{position}", answers) if answers else b""
+    yield f"<script>{script}</script>\n</body>\n</html>\n".encode()
+
+
+def _rates(id: str, points: float, grades: list[Grade]) -> tuple[float, float]:
+    """The shares of the graded students with all of a question's points, and with some."""
+    scores = [grade.questions[id] for grade in grades if id in grade.questions]
+    full, some = sum(score >= points for score in scores), sum(0 < score < points for score in scores)
+    return full / (len(scores) or 1), some / (len(scores) or 1)
+
+
+def _data(id: str, value: object) -> bytes:
+    text = msgspec.json.encode(value).replace(b"<", b"\\u003c")  # or a student's text could end the element
+    return b'<script type="application/json" id="%s">%s</script>\n' % (id.encode(), text)

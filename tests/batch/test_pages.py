@@ -1,0 +1,97 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import SOLUTION, grades, with_double
+
+from autograder.reports.grades import Grade, Outline
+from autograder.reports.overview import Tally, report_page
+from autograder.reports.pages import feedback_page
+from autograder.results import CaseResult, Failure, Growth, Place, QuestionResult, Result
+
+MARKUP = "</script><img src=x>[red]"
+OUTLINE = Outline("Title", {"q": 2}, 2, {}, "", [])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
+        pytest.skip("chromium is not installed")
+    assert chromium
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails the test on any script error, refused resource or request to the network."""
+    page, faults = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith(("file:", "blob:")) or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []
+
+
+def test_both_pages_of_a_class(page, grade, write, essay, tmp_path):
+    copied = "".join(f"table_{n} = sorted([{n}, {n * n}])[0] + {n}\n" for n in range(20))
+    hostile = with_double(f"raise ValueError({MARKUP!r} + chr(27))") + f"\n# Answer (why):\n# {MARKUP}\n"
+    write({f"class/wrong{n}.py": with_double("return x + 2") for n in range(9)})
+    write({"class/=<img src=x>\x1b.py": hostile + copied, "class/copy.py": with_double("return x") + copied})
+    write({"class/two/a.py": SOLUTION, "class/two/b.py": "def total(x):\n  return 0"})
+    printed = grade("class")
+    assert "\x1b" not in printed and "'=<img src=x>\\x1b" in grades(Path("out"))
+
+    page.goto((tmp_path / "out/report.html").as_uri())
+    expect(page.locator(".warning").first).to_contain_text("11 of the 12 students who tried double fail")
+    expect(page.locator("#review")).to_contain_text("b.py may hold work too")
+    expect(page.locator("#mistakes tr").first).to_contain_text("11 students")
+    expect(page.locator("#similar summary")).to_contain_text(["% =<img src=x>\\x1b and copy"])
+    expect(page.locator("#students tbody tr").first).to_contain_text("two")
+    page.click("#written summary")
+    expect(page.locator("#written tr").first).to_contain_text(MARKUP)
+    page.fill("#search", "IMG")
+    page.click("#students tbody button")
+    expect(page.locator("dialog .question").first).to_contain_text(f"ValueError: {MARKUP}\\x1b")
+    expect(page.locator("dialog .code")).to_contain_text("table_19")
+    expect(page.locator("img")).to_have_count(0)
+
+    page.goto(next(tmp_path.glob("out/students/=*/feedback.html")).as_uri())
+    expect(page.locator("#score")).to_have_text("3 / 6")
+    expect(page.locator(".question").first).to_contain_text(MARKUP)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_hidden_details_reach_students_only_when_released(grade, write):
+    write({"class/a.py": SOLUTION + "\ndef total(*given):\n    raise ValueError('se' + 'cret')\n"})
+    write({"class/b.py": with_double("if len(x) > 5 or len(x) < 2: raise ValueError('se' + 'cret')\nreturn 2 * x")})
+    for options, shown in ([], False), (["--release-hidden"], True), ([], False):
+        grade("class", *options)
+        assert [b"secret" in file.read_bytes() for file in Path("out/students/b").iterdir()] == [shown, shown]
+
+
+def test_a_cost_question_is_plotted_with_its_line(page):
+    growth = Growth("work", "n", [10, 100], [100, 10_000], [100, 1000], "n", Place("a.py", 7, "for row in rows:"))
+    case = CaseResult("", "Is linear.", False, 2, 0, Failure("cost", "Too slow."), "Keep a total.", growth=growth)
+    result = Result("a.py", [QuestionResult("q", 2, 0, [case])])
+    page.set_content(feedback_page(OUTLINE, Grade("a", "", "ok", 2, 0), {}, result).decode())
+    expect(page.get_by_role("img", name="Work on line 7, against n")).to_be_visible()
+    expect(page.locator(".case")).to_contain_text("a.py, line 7: for row in rows:")
+    expect(page.locator(".hint")).to_contain_text("Keep a total.")
+
+
+def test_a_large_class_is_paged_sorted_and_searched(page):
+    rows = [Grade(f"s{n}", "", "ok", 2, n / 5000, {"q": n / 5000}) for n in range(10_000)]
+    page.set_content(b"".join(report_page(OUTLINE, rows, [], Tally(), [], [])).decode())
+    students = page.locator("#students tbody button")
+    expect(students).to_have_count(50)
+    expect(page.locator(".histogram span")).to_have_text(["1,000"] * 10)
+    page.get_by_role("button", name="score").dblclick()
+    expect(students.first).to_have_text("s9999")
+    page.get_by_role("button", name="Next").click()
+    expect(students.first).to_have_text("s9949")
+    page.fill("#search", "s4321")
+    expect(students).to_have_text(["s4321"])

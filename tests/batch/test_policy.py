@@ -1,0 +1,134 @@
+import io
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import openpyxl
+import pytest
+from support import SOLUTION, grades
+
+from autograder.batch.course_exam import CourseExam
+from autograder.batch.policy import Deadline, Decisions
+from autograder.batch.students import Student
+from autograder.errors import UserError
+from autograder.formats.tables import Table
+from autograder.formats.times import read_time
+
+STUDENTS = [Student(id, None) for id in ("007", "8", "08")]
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+@pytest.fixture
+def decide(tmp_path, write):
+    def decide(content):
+        write({"table": content})
+        return Decisions([Table(tmp_path / "table")], STUDENTS, {"why_scale": 4}).of(STUDENTS[0])
+
+    return decide
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "student,why_scale,due,comment\n007,2.5,2031-03-06,Très bien\n",
+        "\ufeffMarks, week 2\r\n\r\nStudent ID;Why scale;Due;Comment\r\n7;2,5;6 March 2031;Très bien\r\n;;;\r\n",
+        "sep=\t\nComment\t ID \twhy_scale\tdue\nTrès bien\t'007\t2.50\t2031/03/06\n",
+        'id,why_scale,due,comment,\n="007","2,5","Mar 6, 2031",Très bien,\n',
+        workbook([["Student"], [], ["id", "why_scale", "due", "comment"], [7, 2.5, datetime(2031, 3, 6), "Très bien"]]),
+    ],
+    ids=["plain", "semicolons", "tabs", "quoted", "xlsx"],
+)
+def test_tables_read_as_people_save_them(decide, content):
+    decision = decide(content)
+    assert (decision.written, decision.comment) == ({"why_scale": 2.5}, "Très bien")
+    assert decision.extension == datetime(2031, 3, 6, 23, 59, 59, 999_999)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("id,why_scale\n007,2,5", "row 2: there are more cells than headings"),
+        ("id;manual\n007;1,000", "decimal comma or a thousands comma"),
+        ("id,manual\n007,nan", "is not a number"),
+        ("id,why_scale\n007,5", "above the question's 4"),
+        ("id,due\n007,03/04/2031", "more than one date"),
+        ("id,due\n007,March 4", "more than one date"),
+        ("id,due\n007,2031-03-04 10:00 IST", "abbreviates its time zone"),
+        ("id,extension\n007,2", "not a length of time"),
+        ("id,manual\n007,1\n7,2", "row 3: 007 already has another manual"),
+        ("id,manual\n008,1", "may be 8 or 08"),
+        ("id,manual\n,1", "there is no id"),
+        ("id,overide\n007,1", "did you mean 'override'"),
+        ("id,manual,manual\n007,1,2", "two columns"),
+        ("id,score\n007,1", "no column to apply"),
+        ("007,1", "no column of ids"),
+        ("id,comment\n007,Très".encode("cp1252"), "not UTF-8"),
+        pytest.param(workbook([["id"]], [["id"]]), "2 sheets", id="sheets"),
+    ],
+)
+def test_an_ambiguous_table_is_refused_with_the_cause(decide, content, cause):
+    with pytest.raises(UserError, match=cause):
+        decide(content)
+
+
+@pytest.mark.parametrize("text", ["12:00+02:00", "12:00 UTC+2", "11:00 Europe/Paris", "10:00Z", "5:00 AM -0500"])
+def test_time_zones(text):
+    assert read_time(f"2031-03-04 {text}") == datetime(2031, 3, 4, 10, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("submitted", "rate", "cost"),
+    [
+        ("2031-03-09 00:14:59", "10%", 0),
+        ("2031-03-09 00:16", "10%", 5),
+        ("2031-03-09 05:16Z", "2/day", 2),
+        ("2031-03-09 03:30", "1/hour", 3),  # the clocks went forward that night
+        ("2031-03-11 12:00", "10%/day", 15),
+        ("2031-03-11 12:00", "10%/once", 5),
+    ],
+)
+def test_late_penalties(submitted, rate, cost):
+    deadline = Deadline.read("2031-03-08 23:59 America/New_York", "15m", rate)
+    assert deadline.cost(deadline.lateness(read_time(submitted), deadline.due), 50) == cost
+    assert not deadline.lateness(read_time(submitted), deadline.extended(timedelta(days=3)))
+
+
+def test_a_due_date_needs_its_zone_and_lasts_its_day():
+    assert Deadline.read("2031-03-04 +01:00", None, None).due == datetime(2031, 3, 4, 22, 59, 59, 999_999, UTC)
+    with pytest.raises(UserError, match="no time zone"):
+        Deadline.read("2031-03-04 23:59", None, None)
+
+
+def test_policy_changes_totals_without_running_student_code(grade, write, essay, monkeypatch):
+    days = {"early": 3, "late": 6, "extended": 6, "overridden": 6}
+    write({f"class/HW_{id}_attempt_2031-03-0{day}-12-00-00_toy.py": SOLUTION for id, day in days.items()})
+    grade("class")
+    assert {(row["score"], row["max_score"]) for row in grades(Path("out")).values()} == {("6", "6")}
+
+    monkeypatch.delattr(CourseExam, "mark")
+    prepared = Path("out/marks.csv").read_text()
+    assert prepared.startswith("student,name,why,manual,override,extension,submitted,comment\n")
+    filled = prepared.replace("early,,,,,,,", "early,,3.5,-1,,,,See me").replace("late,,", "late,,4")
+    filled = filled.replace("overridden,,,,", "overridden,,,,2")
+    write({"out/marks.csv": filled, "extensions.csv": "username,days\nextended,2\nnobody,1"})
+    printed = grade("class", "--due", "2031-03-04 UTC", "--late-penalty", "10%", "--extensions", "extensions.csv")
+
+    columns = ("status", "score", "max_score", "autograded", "why", "manual", "penalty", "override", "comment")
+    assert {id: [row[name] for name in columns] for id, row in grades(Path("out")).items()} == {
+        "early": ["ok", "8.5", "10", "6", "3.5", "-1", "0", "", "See me"],
+        "late": ["ok", "8", "10", "6", "4", "", "2", "", ""],
+        "extended": ["needs_review", "6", "10", "6", "", "", "0", "", ""],
+        "overridden": ["ok", "2", "10", "6", "", "", "2", "2", ""],
+    }
+    assert "late: 6 -> 8" in printed and "extended: " not in printed and "match no student: nobody" in printed
+    assert "See me" in Path("out/students/early/feedback.html").read_text()
+    assert Path("out/marks.csv").read_text() == filled
+    assert "write over" in grade("class", "--marks", "out/grades.csv", status=2)
