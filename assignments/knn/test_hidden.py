@@ -306,7 +306,7 @@ def test_top_k_time_in_any_order(cost):
 @question("top_k_time", points=2, needs="top_k", stretch=True, hint="Only k rows need to be put in order.")
 def test_top_k_without_a_full_sort_on_other_rows(cost):
     """A handful of neighbours is found without sorting every row."""
-    cost.top_k(few_neighbours, n=(64, 256, 1024, 4096), k=24).grows_at_most("n (d + log k)", slack=1.15)
+    cost.top_k(few_neighbours, k=24).grows_at_most("n (d + log k)", slack=1.15)
 
 
 @question("NearestK_time", needs="NearestK", hint="A sorted list, or a tree that is never rebalanced, can cost O(k).")

@@ -149,7 +149,7 @@ def test_top_k_time(cost):
 )
 def test_top_k_without_a_full_sort(cost):
     """Finding a few neighbours does not sort every row."""
-    cost.top_k(few_neighbours, n=(64, 256, 1024, 4096)).grows_at_most("n (d + log k)", slack=1.15)
+    cost.top_k(few_neighbours).grows_at_most("n (d + log k)", slack=1.15)
 
 
 @question("NearestK_time", needs="NearestK", hint="Does a push search, sort or shift all k of the kept candidates?")

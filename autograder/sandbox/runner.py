@@ -59,7 +59,7 @@ class Runner:
         vars(builtins).update({PERMIT: self.rule.permit, "display": print})
         helpers.install(local_modules, metered)
         if metered:
-            hooks = Hooks(self.rule.permit, self.files, {module_name, *local_modules})
+            hooks = Hooks(self.rule, self.files, {module_name, *local_modules})
             hooks.install()
             self.tally = hooks.tally
         _use_threads_for_processes()

@@ -19,7 +19,7 @@ from autograder.testing.verdict import Judge, Verdict
 
 Sizes = int | Sequence[int]
 
-DEFAULT_SIZES = {"work": (64, 256, 1024), "memory": (256, 1024, 4096)}
+DEFAULT_SIZES = {"work": (64, 256, 1024, 4096), "memory": (256, 1024, 4096)}
 SLACK = 1.5
 """How much faster than the bound a count may grow from one size to the next. It forgives a logarithm."""
 

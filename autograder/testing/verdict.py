@@ -14,6 +14,7 @@ from autograder.testing.bounds import evaluate
 FIRST_BUDGET = 2_000_000
 """The steps allowed at the smallest size, where nothing is yet known of the code."""
 LEAST_BUDGET = 300_000
+_QUICK_STEPS = 3_000
 _BYTES_IN_A_NUMBER, _LEAST_BYTES = 8, 16_384
 # Far above what a step takes on a slow and busy machine.
 _IDLE_SECONDS, _SECONDS_IN_A_STEP = 1.0, 5e-5
@@ -49,23 +50,22 @@ class Judge:
     def budget(self) -> float:
         """The next run's steps. Code within the bound needs a third of them at most, whatever its constant."""
         index = len(self.readings)
-        if not index:
-            return FIRST_BUDGET
-        if self.quantity == "memory":  # the bound says nothing of time
+        if not index or self.quantity == "memory":  # a bound on memory says nothing of time
             return FIRST_BUDGET
         return max(LEAST_BUDGET, 3 * self._ratio(index) * self.readings[-1].steps)
 
     def limits(self) -> dict[str, float]:
-        """At the last size, the counts that confirm a failure."""
+        """The counts that confirm a failure. Code that is quick to run is given every size to come round."""
         index = len(self.readings)
-        return {site: self._limit(site, index) for site in self.suspects} if index == len(self.path) - 1 else {}
+        if not self.suspects or (index < len(self.path) - 1 and self.readings[-1].steps <= _QUICK_STEPS):
+            return {}
+        return {site: self._limit(site, index) for site in self.suspects}
 
     def take(self, reading: Reading | None) -> Verdict | None:
         """Takes the next size's reading, or None if the clock ended that run. Gives the verdict once it is known."""
         index = len(self.readings)
         if reading is None:
-            shown = [site for site in self.suspects if self.readings[-1].counts[site] > self._floor(index - 1)]
-            return self._fail(shown) if shown else self._undetermined("it ran out of time before the count decided")
+            return self._cut_short("it ran out of time")
         if not index:
             if reading.stopped:
                 return self._hopeless(reading)
@@ -76,7 +76,7 @@ class Judge:
         if reading.stopped:
             if over:
                 return self._fail(confirmed) if confirmed else self._fail(over, unfinished=reading)
-            return self._undetermined("it used up the work budget before the count decided")
+            return self._cut_short("it used up the work budget")
         self.readings.append(reading)
         if index == len(self.path) - 1:
             return self._fail(confirmed) if confirmed else self._pass()
@@ -97,6 +97,8 @@ class Judge:
 
     def _is_suspect(self, site: str) -> bool:
         """Whether a site outgrew the bound, and at that rate would be over the floor by the last size."""
+        if self.quantity == "memory" and self.readings[-1].steps <= _QUICK_STEPS:
+            return True  # NumPy's fixed buffers can hide the start of a square, and one more size costs little
         index = len(self.readings) - 1
         before, now = (reading.counts.get(site, 0) for reading in self.readings[-2:])
         growth = now / max(before, 1)
@@ -108,6 +110,13 @@ class Judge:
     def _distance(self, start: int, end: int) -> float:
         return sum(math.log(self.path[end][name] / self.path[start][name]) for name in self.growing)
 
+    def _cut_short(self, cause: str) -> Verdict:
+        """The sizes that finished are all there is to go by."""
+        index = len(self.readings) - 1
+        if shown := [site for site in self.suspects if self.readings[-1].counts[site] > self._limit(site, index)]:
+            return self._fail(shown)
+        return self._undetermined(f"{cause} before the count decided")
+
     def _pass(self) -> Verdict:
         first, last = self.readings[0], self.readings[-1]
         if self.quantity == "memory":
@@ -118,6 +127,8 @@ class Judge:
                 site, _, name = key.rpartition("\n")
                 where = self.place(*locate(site)) or "the code"
                 return self._undetermined(f"{where} calls {name[:80]}, whose work is not counted", growth)
+        if not last.steps:
+            return self._undetermined("none of the code that ran could be counted", growth)
         if last.seconds > _IDLE_SECONDS + _SECONDS_IN_A_STEP * last.steps:
             return self._undetermined("it took far more CPU time than its counted work explains", growth)
         return Verdict(growth=growth)
@@ -152,7 +163,7 @@ class Judge:
             order = _nearest_order(self.growing[0], start, end, growth, self._ratio(len(counts) - 1))
             lesson = f": about {order}, and {self.bound} is asked"
         else:
-            lesson = f", and {self.bound} allows {_times(self._ratio(len(counts) - 1))}"
+            lesson = f", but {self.bound} allows {_times(self._ratio(len(counts) - 1))}"
         return Verdict(Failure("cost", f"{effect} when {cause}{lesson}.", place), growth=self._growth(counts, place))
 
     def _growth(self, counts: list[int], place: Place | None) -> Growth:

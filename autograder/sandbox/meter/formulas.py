@@ -29,14 +29,17 @@ Rule = Callable[[Use], float]
 class Counted:
     """An iterator on its way into a library, which takes a step for each item that is drawn."""
 
-    def __init__(self, items: Iterator[Any], step: Callable[[], Any]) -> None:
-        self.items, self.step, self.drawn = items, step, 0
+    def __init__(self, items: Iterator[Any], tick: Callable[[str], Any], site: str) -> None:
+        self.items, self.tick, self.site, self.drawn = items, tick, site, 0
 
     def __iter__(self) -> Iterator[Any]:
-        for item in self.items:
-            self.drawn += 1
-            self.step()
-            yield item
+        return self
+
+    def __next__(self) -> Any:
+        item = next(self.items)
+        self.drawn += 1
+        self.tick(self.site)
+        return item
 
 
 @functools.cache
@@ -118,8 +121,8 @@ def takes_in(use: Use) -> float:
 
 
 def picks(use: Use) -> float:
-    """`min` and `max`, which may be given two values in place of a collection."""
-    return loops(use) if len(use.operands) - len(use.keywords) == 1 else 1
+    """`min` and `max` of a collection. The hooks let `min(a, b)` through without a charge."""
+    return loops(use)
 
 
 def sums(use: Use) -> float:
@@ -189,7 +192,7 @@ def insorts(use: Use) -> float:
 
 def removes(use: Use) -> float:
     """What a list does not search, it moves."""
-    return size(use.operands[0]) if isinstance(use.operands[0], list | array.array) else 1
+    return size(use.operands[0]) if isinstance(use.operands[0], SEQUENCES) else 1
 
 
 def finds(use: Use) -> float:
@@ -199,11 +202,12 @@ def finds(use: Use) -> float:
 
 
 def multiplies(use: Use) -> float:
+    """Each entry of one side meets each column, or row, of the other."""
     left, right = use.operands[:2]
     if any(type(operand).__module__.startswith("scipy.sparse") for operand in (left, right)):
-        return max(makes(use), min(size(left), size(right)))
-    inner = shape(left)[-1] if shape(left) and shape(right) else 1
-    return max(size(use.result), 1) * inner
+        return min(size(left), size(right))
+    rows, columns = shape(left)[-2:-1] or (1,), shape(right)[1:][-1:] or (1,)
+    return max(_cells(left) * columns[0], _cells(right) * rows[0])
 
 
 def contracts(use: Use) -> float:
@@ -236,11 +240,15 @@ def norms(use: Use) -> float:
 
 def pairs_rows(use: Use) -> float:
     """Each entry of the result takes a pass over a row."""
-    return size(use.result) * shape(use.operands[0])[-1]
+    return max(size(use.result), 1) * shape(use.operands[0])[-1]
 
 
 def convolves(use: Use) -> float:
     return size(use.result) * min(map(size, use.operands[:2])) / 2
+
+
+def scans_text(use: Use) -> float:
+    return max(len(operand) for operand in use.operands if isinstance(operand, str))
 
 
 def nested(use: Use) -> float:

@@ -1,16 +1,18 @@
 """What instrumented code calls. Each hook does what the plain code would, and charges the work to a site."""
 
 import builtins
+import contextlib
 import functools
 import operator
 import sys
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.library_rule import LibraryRule
 from autograder.sandbox.meter import formulas, rules
 from autograder.sandbox.meter.formulas import SEQUENCES, Counted, Rule, Use, size
 from autograder.sandbox.meter.instrument import HOOK
@@ -24,11 +26,12 @@ _SMALL = 16
 
 
 class Hooks:
-    def __init__(self, permit: Callable[[Any], Any], files: Collection[str], modules: Collection[str]) -> None:
+    def __init__(self, rule: LibraryRule, files: Collection[str], modules: Collection[str]) -> None:
         """`files` and `modules` name the student's own code, which reports its work by itself."""
         self.tally = Tally()
         self.tick, self._charge = self.tally.tick, self.tally.charge
-        self._permit, self._files, self._modules = permit, files, modules
+        self._rule, self._files, self._modules = rule, files, modules
+        self._last: dict[str, tuple[Any, Any]] = {}
 
     def install(self) -> None:
         names = "tick callee made matmul contains item target updated updated_in unpacked"
@@ -38,43 +41,63 @@ class Hooks:
 
     def callee(self, site: str, callee: Any) -> Any:
         """What to call in place of `callee`. The student's own functions are untouched, so recursion is too."""
+        last = self._last.get(site)
+        if last and last[0] is callee:
+            return last[1]
         function = callee.__func__ if type(callee) is MethodType else callee
         if type(function) is FunctionType and function.__code__.co_filename in self._files:
             return callee
-        self._permit(callee)
+        self._rule.permit(callee)
         if type(callee) is functools.partial:
             return functools.partial(self.callee(site, callee.func), *callee.args, **callee.keywords)
         module, name, owner = rules.identify(callee)
         price = rules.price(module, name)
         if price.rule is None or (price.rule is rules.unmodelled and module.partition(".")[0] in self._modules):
+            metered = callee
+        elif name in ("eval", "exec", "query"):  # these read the variables of the frame that calls them
+            if price.rule is rules.unmodelled:
+                self._doubt(site, price, sys._getframe(1).f_locals.values())
+            self._charge(site, sum(map(formulas.length, owner)), price.steps)
             return callee
-        if callee is eval or callee is exec:  # they read the frame that calls them
-            self.tally.unmodelled[f"{site}\n{name}"] += self.tally.steps + 1
-            return callee
-        return functools.partial(self._call, site, price, callee, owner)
+        else:
+            metered = functools.partial(self._call, site, price, callee, owner)
+        if self._rule.enforced and not owner:
+            self._last[site] = callee, metered
+        return metered
 
     def _call(self, site: str, price: rules.Price, callee: Any, owner: Any, /, *args: Any, **keywords: Any) -> Any:
-        if price.draws or price.higher_order:
-            args = tuple([self._lent(site, price, value) for value in args])
-            keywords = {name: self._lent(site, price, value) for name, value in keywords.items()}
-        use = Use(callee(*args, **keywords), (*owner, *args, *keywords.values()), keywords)
-        if price.rule is rules.unmodelled and (handled := formulas.reads(use)) >= _SMALL:
-            self.tally.unmodelled[f"{site}\n{price.name}"] += int(handled)
-        self._charge(site, _work(price.rule or formulas.one, use), price.steps)
+        rule = price.rule or formulas.one
+        if rule is formulas.picks and len(args) > 1:  # `min(a, b)`
+            return callee(*args, **keywords)
+        if price.draws is not None and not (owner and rule is formulas.loops):
+            args = _with(args, price.draws, lambda value: self._counted(site, value))
+        if price.runs is not None:
+            args = _with(args, price.runs, lambda value: self._lent(site, price, value))
+        if "key" in keywords and rule in (formulas.picks, formulas.sorts, formulas.selects):
+            keywords["key"] = self._lent(site, price, keywords["key"])
+        operands = (*owner, *args, *keywords.values())
+        paid = 0
+        if rule is formulas.factorises or rule is formulas.multiplies:  # so that a limit stops it before it starts
+            paid, rule = _work(rule, Use(None, operands, keywords)), formulas.makes
+            self._charge(site, paid, 0)
+        use = Use(callee(*args, **keywords), operands, keywords)
+        if rule is rules.unmodelled:
+            self._doubt(site, price, (use.result, *operands))
+        self._charge(site, max(_work(rule, use) - paid, 0), price.steps)
         return use.result
 
-    def _lent(self, site: str, price: rules.Price, value: Any) -> Any:
-        """An argument that will do work inside the library."""
-        if type(value) in _SCALARS or type(value) in _PLAIN:
-            return value
-        if price.draws and isinstance(value, Iterator):
-            return Counted(value, functools.partial(self.tick, site))
-        if not price.higher_order or not callable(value) or isinstance(value, type):
-            return value
+    def _doubt(self, site: str, price: rules.Price, values: Iterable[Any]) -> None:
+        if (handled := max(map(size, values), default=0)) >= _SMALL:
+            self.tally.unmodelled[f"{site}\n{price.name}"] += handled
+
+    def _counted(self, site: str, items: Any) -> Any:
+        return Counted(items, self.tick, site) if type(items) not in _PLAIN and isinstance(items, Iterator) else items
+
+    def _lent(self, site: str, price: rules.Price, function: Any) -> Any:
+        """A function that the library will call."""
         # pandas knows NumPy's functions on sight, and would treat a stand-in differently.
-        if price.name.startswith("pandas") and not isinstance(getattr(value, "__self__", None), list | tuple):
-            return value
-        return self.callee(site, value)
+        foreign = price.name.startswith("pandas") and not isinstance(getattr(function, "__self__", None), list | tuple)
+        return function if foreign or not callable(function) else self.callee(site, function)
 
     def made(self, site: str, value: Any) -> Any:
         """The result of an operator."""
@@ -83,9 +106,7 @@ class Hooks:
         return value
 
     def matmul(self, site: str, left: Any, right: Any) -> Any:
-        use = Use(left @ right, (left, right), {})
-        self._charge(site, _work(formulas.multiplies, use))
-        return use.result
+        return self._call(site, rules.price("operator", "matmul"), operator.matmul, (), left, right)
 
     def contains(self, site: str, item: Any, container: Any) -> bool:
         if type(container) in _SCANNED:
@@ -125,10 +146,8 @@ class Hooks:
             self.updated(site, object.__getattribute__(owner, "__dict__").get(attribute))
 
     def unpacked(self, site: str, items: Any) -> Any:
-        if isinstance(items, Iterator):
-            return Counted(items, functools.partial(self.tick, site))
         self._charge(site, formulas.length(items))
-        return items
+        return self._counted(site, items)
 
 
 class _Target:
@@ -141,11 +160,12 @@ class _Target:
     def __setitem__(self, key: Any, value: Any) -> None:
         container = self.container
         before = size(container) if isinstance(container, SEQUENCES) else 0
-        container[key] = value
         work = _index_size(key)
         if type(container) is np.ndarray:
-            work = max(work, size(container[key]))
-        elif isinstance(container, SEQUENCES) and type(key) is slice:
+            with contextlib.suppress(Exception):  # the assignment will raise it, in its own words
+                work = max(work, size(container[key]))
+        container[key] = value
+        if isinstance(container, SEQUENCES) and type(key) is slice:
             work = size(value) + self._moved(key, before)
         self.charge(work, rules.steps_for(type(container).__module__))
 
@@ -162,6 +182,10 @@ class _Target:
         if type(key) is slice:
             return before - max(key.indices(before)[:2])
         return formulas.shifted(self.container, range(before)[key])
+
+
+def _with(args: tuple[Any, ...], position: int, change: Callable[[Any], Any]) -> tuple[Any, ...]:
+    return (*args[:position], change(args[position]), *args[position + 1 :]) if position < len(args) else args
 
 
 def _index_size(key: Any) -> int:

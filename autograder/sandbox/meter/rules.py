@@ -32,6 +32,7 @@ _CONTAINERS: dict[Rule | None, str] = {
     f.removes: "remove",
     f.finds: "index find",
     f.may_copy: "abs pow round",
+    f.reads: "__call__",  # a compiled routine, such as those of BLAS
     unmodelled: "eval exec",
 }
 _NUMPY: dict[Rule | None, str] = {
@@ -39,7 +40,8 @@ _NUMPY: dict[Rule | None, str] = {
         errstate seterr geterr set_printoptions printoptions array2string empty empty_like ndarray view nditer
         ndindex ndenumerate broadcast broadcast_shapes broadcast_arrays shares_memory may_share_memory vectorize
         frompyfunc split array_split hsplit vsplit unstack trace put put_along_axis fill_diagonal at ix_ setflags
-        iscomplexobj isrealobj __len__ __iter__ __setitem__ is_integer""",
+        isdtype isfortran einsum_path min_scalar_type array_str array_repr iscomplexobj isrealobj
+        __len__ __iter__ __setitem__ is_integer""",
     f.may_copy: """array asarray asanyarray ascontiguousarray asfortranarray asarray_chkfinite asmatrix matrix require
         astype reshape ravel squeeze expand_dims atleast_1d atleast_2d atleast_3d transpose matrix_transpose
         permute_dims swapaxes moveaxis rollaxis flip fliplr flipud rot90 diag diagonal broadcast_to real imag
@@ -51,18 +53,20 @@ _NUMPY: dict[Rule | None, str] = {
         delete triu_indices tril_indices diag_indices triu_indices_from tril_indices_from diag_indices_from
         unravel_index ravel_multi_index reduceat interp""",
     f.reads: """sum prod mean average std var min max amin amax ptp argmin argmax any all cumsum cumprod cumulative_sum
-        cumulative_prod nansum nanprod nanmean nanstd nanvar nanmin nanmax nanargmin nanargmax nancumsum median
+        cumulative_prod nansum nanprod nanmean nanstd nanvar nanmin nanmax nanargmin nancumsum median
         nanmedian percentile nanpercentile quantile nanquantile partition argpartition where nonzero flatnonzero
         argwhere count_nonzero extract select piecewise place putmask copyto clip round around fix nan_to_num diff
         ediff1d gradient trapz trapezoid bincount histogram histogram2d digitize isin in1d isclose allclose
         array_equal array_equiv isreal iscomplex isposinf isneginf copy flatten tolist tobytes fill roll triu tril
         cross vdot vecdot vector_norm matrix_norm multi_dot polyval cov corrcoef apply_along_axis apply_over_axes
-        reduce accumulate packbits unpackbits sinc assert_allclose __call__ __matmul__ __contains__""",
+        nanargmax reduce accumulate histogramdd histogram_bin_edges nancumprod angle packbits unpackbits sinc vecmat
+        assert_allclose __call__ __contains__""",
     f.sorts_along: "sort argsort",
     f.sorts: "unique unique_values unique_counts unique_inverse unique_all union1d intersect1d setdiff1d setxor1d",
     f.sorts_keys: "lexsort",
     f.bisects_each: "searchsorted",
-    f.multiplies: "dot matmul inner matvec vecmat",
+    f.multiplies: "dot matmul __matmul__",
+    f.pairs_rows: "inner matvec",
     f.contracts: "tensordot",
     f.einsum: "einsum",
     f.convolves: "convolve correlate",
@@ -83,9 +87,10 @@ _PACKAGES: dict[str, dict[Rule | None, str]] = {
     "math": {None: "*", f.loops: "fsum prod dist sumprod"},
     "statistics": {f.loops: "*", f.sorts: "median median_low median_high quantiles"},
     "random": {None: "*", f.makes: "sample choices", f.takes_in: "shuffle"},
+    "re": {None: "*", f.scans_text: "findall finditer split sub"},
     "copy": {f.makes: "copy", f.nested: "deepcopy"},
     "functools": {None: "*", f.takes_in: "reduce"},
-    "itertools": {None: "*", f.one: "accumulate starmap takewhile dropwhile filterfalse groupby"},
+    "itertools": {None: "*"},
     "operator": {
         None: "*",
         f.makes: "add sub mul truediv pow neg abs concat lt le gt ge eq ne and_ or_",
@@ -95,6 +100,8 @@ _PACKAGES: dict[str, dict[Rule | None, str]] = {
     },
     "numpy": _NUMPY,
     "numpy.ma": {f.reads: "*", f.sorts_along: "sort argsort", f.may_copy: "array masked_array MaskedArray"},
+    "numpy.strings": {f.reads: "*"},
+    "numpy.char": {f.reads: "*"},
     "numpy.random": {f.makes: "*", f.takes_in: "shuffle"},
     "scipy.linalg": {
         f.factorises: "*",
@@ -139,11 +146,8 @@ _RULES = {
     for rule, names in table.items()
     for name in names.split()
 }
-# These run their arguments, so the arguments are metered in turn.
-_HIGHER_ORDER = frozenset(
-    """map filter sorted sort min max nsmallest nlargest reduce accumulate starmap takewhile dropwhile filterfalse
-    groupby apply_along_axis vectorize frompyfunc apply""".split()
-)
+# These call their first argument, so it is metered in turn.
+_HIGHER_ORDER = "map filter reduce starmap takewhile dropwhile filterfalse apply_along_axis vectorize apply".split()
 _DRAW_FROM_ITERATORS = (f.loops, f.takes_in, f.picks, f.sums, f.sorts, f.selects)
 _SLOW_TO_CALL = ("pandas", "sklearn", "scipy.stats", "scipy.sparse", "numpy.ma")
 
@@ -152,9 +156,10 @@ class Price(NamedTuple):
     name: str
     rule: Rule | None
     steps: int
-    draws: bool
-    """Whether it runs through the iterators that it is given."""
-    higher_order: bool
+    draws: int | None
+    """The position of the argument that it runs through, which may be an iterator."""
+    runs: int | None
+    """The position of the argument that it calls."""
 
 
 def steps_for(module: str) -> int:
@@ -195,6 +200,8 @@ def price(module: str, name: str) -> Price:
     parts = module.lstrip("_").split(".")
     package = ".".join(parts[:2]) if ".".join(parts[:2]) in _PACKAGES else parts[0]
     rule = _RULES.get((package, name), _RULES.get((package, "*"), unmodelled))
-    higher_order = name in _HIGHER_ORDER and rule is not unmodelled
-    draws = (rule in _DRAW_FROM_ITERATORS and package not in ("numpy", "pandas")) or name == "fromiter"
-    return Price(f"{package}.{name}", rule or (f.one if higher_order else None), steps_for(module), draws, higher_order)
+    runs = 0 if name in _HIGHER_ORDER and rule is not unmodelled else None
+    draws = None
+    if (rule in _DRAW_FROM_ITERATORS and package not in ("numpy", "pandas")) or name == "fromiter":
+        draws = 1 if rule is f.selects or name == "reduce" else 0
+    return Price(f"{package}.{name}", rule or (None if runs is None else f.one), steps_for(module), draws, runs)

@@ -13,7 +13,7 @@ PEAK = "peak"
 """The one site of a memory reading."""
 
 _STEPS_BETWEEN_LOOKS = 64
-_ELEMENTS_IN_A_STEP = 256
+_ELEMENTS_IN_A_STEP = 1024
 
 
 class Order(NamedTuple):
@@ -110,7 +110,8 @@ class Tally:
         if self.follows_memory:
             self._note_peak(site)
             counts = {PEAK: self._peak}
-        over = any(counts.get(limited, 0) > limit for limited, limit in self.order.limits.items())
+        limits = self.order.limits
+        over = limits and any(counts.get(limited, 0) > limit for limited, limit in limits.items())
         if over or self.steps > self.order.budget:
             self.stopped, self.next_look = True, -1
             raise Stop
