@@ -1,5 +1,8 @@
 """Which zips are refused, and which of a student's files is graded."""
 
+import subprocess
+import sys
+
 import pytest
 from otter_support import as_bytes, bundle, cells, mark, raising, true
 from support import autograder
@@ -103,3 +106,14 @@ def test_the_fingerprint_follows_the_zip_and_the_limits(tmp_path):
         return OtterSource(bundle(tmp_path, TESTS, **settings), limits).fingerprint()
 
     assert len({fingerprint(), fingerprint(), fingerprint(seed=1), fingerprint(Limits())}) == 3
+
+
+def test_the_quick_import_leaves_otter_whole():
+    program = (
+        "import sys, autograder.sandbox.otter.package\n"
+        "assert not {'pandas', 'nbformat', 'nbconvert'} & set(sys.modules)\n"
+        "import otter, nbformat\n"
+        "assert otter.Notebook.check and otter.api.grade_submission and otter.__version__\n"
+        "assert otter.utils.nbformat.NotebookNode is nbformat.NotebookNode"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

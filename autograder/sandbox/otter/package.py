@@ -2,6 +2,8 @@
 
 import importlib.util
 import sys
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 
@@ -25,8 +27,27 @@ def _defer_otter() -> None:
     sys.modules["otter"] = package
 
 
+def _import_test_classes() -> None:
+    """Otter's test modules want nbformat only for annotations, and it would be half of their import time."""
+    stand_in = ModuleType("nbformat")
+
+    def forward(name: str) -> Any:
+        if sys.modules.get("nbformat") is stand_in:
+            raise AttributeError(name)
+        return getattr(import_module("nbformat"), name)
+
+    vars(stand_in).update(NotebookNode=dict, __getattr__=forward)
+    sys.modules["nbformat"] = stand_in
+    try:
+        import_module("otter.test_files")
+    finally:
+        del sys.modules["nbformat"], vars(stand_in)["NotebookNode"]
+
+
 if "otter" not in sys.modules:
     _defer_otter()
+    if "nbformat" not in sys.modules:
+        _import_test_classes()
 
 from otter.test_files import ExceptionTestFile, GradingResults, OKTestFile, TestCaseResult, TestFile  # noqa: E402
 
