@@ -26,6 +26,7 @@ def environment(*pip, conda="pip"):
         ({"plugins": ["course.Late"]}, "plugin course.Late"),
         ({"plugins": [{"otter.plugins.builtin.GoogleSheetsGradeOverride": {}}]}, "GoogleSheetsGradeOverride"),
         ({"seed": "forty"}, "otter_config.json"),
+        ({"extra": {"checks/recording.bin": ""}}, "by the assignment's slug"),
         ({"tests": {}}, "holds no tests"),
         ({"tests": {"q1": "test = {}"}}, "OK_FORMAT"),
         ({"tests": {"q1": "1 / 0"}}, "ZeroDivisionError"),

@@ -101,6 +101,18 @@ def test_what_a_student_learns_of_a_hidden_case(sandbox, tmp_path, show_hidden):
     assert json.loads(document)["tests"][1]["visibility"] == ("after_published" if show_hidden else "hidden")
 
 
+def test_feedback_names_the_first_failed_example(sandbox, tmp_path):
+    cases = [">>> 1\n1\n>>> print('a\\n b')\nc\n>>> 2\n3", ">>> None\n1", ">>> 1", ">>> {}['k']"]
+    result = mark(sandbox, bundle(tmp_path, {"q1": ok("q1", *cases)}), cells())
+    assert [(c.failure.call, c.failure.expected, c.failure.got) for c in result.questions[0].cases] == [
+        ("print('a\\n b')", "c", "a\n b"),
+        ("None", "1", "nothing"),
+        ("1", "nothing", "1"),
+        ("{}['k']", "", ""),
+    ]
+    assert result.questions[0].cases[3].failure.message == "This raised KeyError: 'k'"
+
+
 @pytest.mark.parametrize("method", ["any", "spawn"])
 def test_large_support_files_are_shared_but_each_student_may_change_them(tmp_path, method):
     files = {"big.txt": "x" * 2**17, "small.txt": "s"} | {f"many/{n // 99}/{n}": str(n) for n in range(300)}

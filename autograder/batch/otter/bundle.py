@@ -68,6 +68,8 @@ def read_bundle(path: Path) -> Bundle:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise UserError(f"{path} unpacks to more than the limit of {MAX_BYTES // 2**30} GB; trim its files.")
             names = sorted(archive.namelist())
+            if "checks/recording.bin" in names:
+                raise UserError(f"{path} was made by `autograder build`; grade by the assignment's slug instead.")
             wanted = re.compile(r"tests/[^/.][^/]*\.py|otter_config\.json|environment\.yml|requirements\.txt")
             texts = {name: archive.read(name).decode("utf-8-sig") for name in names if wanted.fullmatch(name)}
             archive.extractall(unpacked.name, [name for name in names if name.startswith("files/")])

@@ -5,8 +5,12 @@ import csv
 import dataclasses
 import io
 import json
+import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
+from textwrap import dedent
+
+from msgspec.structs import replace
 
 from autograder.batch.otter.bundle import Bundle
 from autograder.batch.otter.run import Verdict
@@ -15,6 +19,12 @@ from autograder.results import CaseResult, Failure, QuestionResult, Result
 from autograder.sandbox.otter.package import GradingResults, TestCaseResult, TestFile
 
 _PASSED, _FAILED = "✅ Test case passed", "❌ Test case failed\n"
+_BLOCK = r"((?:(?:    .*)?\n)+)"
+_EXAMPLE = re.compile(
+    rf"^Failed example:\n{_BLOCK}"
+    rf"(?:Expected(?: nothing\n|:\n{_BLOCK})Got(?: nothing\n|:\n{_BLOCK})|Exception raised:\n{_BLOCK})",
+    re.MULTILINE,
+)
 _NOT_RUN = Verdict(False, "This test was not run.", stopped=True)
 
 
@@ -56,7 +66,7 @@ def results_json(bundle: Bundle, result: Result) -> bytes:
     for question in result.questions:
         namesakes = (test for test in reversed(bundle.tests.values()) if test.name == question.id)
         test = next(test for test in namesakes if len(test.test_cases) == len(question.cases))
-        verdicts = [Verdict(not case.failure, case.failure.message if case.failure else "") for case in question.cases]
+        verdicts = [Verdict(not case.failure, replace(case, hint="").feedback()) for case in question.cases]
         test = _with_verdicts(test, verdicts)
         for outcome, case in zip(test.test_case_results, question.cases, strict=True):
             if case.hidden:
@@ -110,7 +120,16 @@ def _with_verdicts(test: TestFile, verdicts: list[Verdict]) -> TestFile:
 
 
 def _failure(verdict: Verdict) -> Failure | None:
+    """Of a doctest's log, only the first example that failed."""
     if verdict.passed:
         return None
-    kind = "skipped" if verdict is _NOT_RUN else "limit" if verdict.stopped else "values"
-    return Failure(kind, verdict.message.removeprefix(_FAILED).rstrip())  # type: ignore[arg-type]
+    if verdict.stopped:
+        return Failure("skipped" if verdict is _NOT_RUN else "limit", verdict.message)
+    message = verdict.message.removeprefix(_FAILED)
+    if not (found := _EXAMPLE.search(message)):
+        return Failure("values", message.rstrip())
+    call, expected, got, trace = (dedent(part or "").rstrip() for part in found.groups())
+    if trace:
+        error = "\n".join(line for line in trace.split("\n")[1:] if not line.startswith(" "))
+        return Failure("raised", f"This raised {error}", call=call)
+    return Failure("values", "The output is not the one expected.", None, call, expected or "nothing", got or "nothing")
