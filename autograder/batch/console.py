@@ -1,5 +1,7 @@
 """What `grade` prints."""
 
+import io
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -29,6 +31,8 @@ def progress(items: Iterable[Item], total: int) -> Iterable[Item]:
 def summarise(
     grades: list[Grade], marked: int, earlier: Mapping[str, float], notices: list[str], written: list[Path]
 ) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     console = Console()
 
     def say(lines: list[str], style: str = "", console: Console = console) -> None:

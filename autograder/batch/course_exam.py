@@ -1,13 +1,14 @@
 """One of a course's own assignments, as a batch sees it."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.batch.digests import digest_paths
 from autograder.course import Assignment
 from autograder.formats.archives import Files
 from autograder.formats.gradescope import results_json
-from autograder.formats.submissions import Brief, choose
+from autograder.formats.submissions import Brief, choose, parse_file
 from autograder.results import DECIMALS, Result
 from autograder.sandbox.host import Sandbox
 from autograder.submission import Submission
@@ -24,23 +25,27 @@ class CourseSource:
     def fingerprint(self) -> bytes:
         assignment, course = self.assignment, self.assignment.course
         data = [course.root / "data" / source.file for source in assignment.settings.data.values()]
-        return digest_paths([assignment.folder, assignment.reference, course.seed_file, *data])
+        return digest_paths([assignment.folder, assignment.reference, course.seed_file, *data, *self._notebooks()])
 
     def open(self) -> "CourseExam":
         from autograder.testing.suite import Suite  # pytest and NumPy, which an unchanged class does without
 
-        return CourseExam(Suite.record(self.assignment))
+        notebooks = [parse_file(path.name, path.read_bytes()) for path in self._notebooks()]
+        return CourseExam(Suite.record(self.assignment), [code for book in notebooks for code in book.code.values()])
+
+    def _notebooks(self) -> list[Path]:
+        return sorted(self.assignment.templates.glob("*.ipynb"))
 
 
 class CourseExam:
-    def __init__(self, suite: "Suite") -> None:
+    def __init__(self, suite: "Suite", given_cells: list[str]) -> None:
         recording = suite.recording
         self.suite = suite
         self.title = suite.settings.title
         self.questions = {question.id: question.points for question in recording.questions}
         self.points = round(sum(self.questions.values()), DECIMALS)
         self.written = dict(suite.settings.written)
-        self.template = recording.template
+        self.template = "\n".join([recording.template, *given_cells])
         self.notices: list[str] = []
 
     def read(self, files: Files) -> Submission:

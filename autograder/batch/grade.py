@@ -145,7 +145,7 @@ class _Run:
     def _write_class(self, book: Gradebook, grades: list[Grade], imports: Files, notices: list[str]) -> None:
         store, keys = self.store, self.keys
         self.output.write_tables({GRADES: book.table(grades)} | imports)
-        self.output.prepare_marks(book.blank_marks(grades))
+        self.output.prepare_marks(book.blank_marks(grades), self.job.tables)
         handins = {student.id: student.handin for student in self.students if student.handin}
         groups = [handins[id].group for id in keys]
         stamp = digest([self.version, *keys.values(), ascii([groups, list(handins)]).encode()])

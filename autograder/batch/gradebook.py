@@ -107,6 +107,8 @@ class Gradebook:
                 f"{name} has a new column, '{target.header}'. "
                 f"To fill one that exists, give {target.lms}'s export as --roster and name it with --column."
             )
+        if unmarked := [id for id in self.outline.written if id not in self.decisions.marked]:
+            notices.append(f"{name} has no points yet for the written questions: {listing(unmarked)}.")
         marks = []
         for student, grade in zip(students, grades, strict=True):
             person = student.person if target.export else None

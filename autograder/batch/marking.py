@@ -1,5 +1,6 @@
 """Marks submissions. `Markers` is all that the rest of a batch knows of where and how that is done."""
 
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -9,6 +10,7 @@ from autograder.batch.similarity import fingerprints
 from autograder.batch.store import Marked, Summary, pack
 from autograder.formats.archives import Files, Refused
 from autograder.formats.handins import Handin
+from autograder.formats.notebooks import unix_lines
 from autograder.formats.written import written_answers
 from autograder.reports.pages import student_details
 from autograder.reports.text import printable
@@ -38,23 +40,24 @@ class LocalMarkers:
     def __init__(self, secrets: list[Path], jobs: int | None, unconfined: bool) -> None:
         self.secrets, self.jobs, self.unconfined = secrets, jobs or cores(), unconfined
         self._first: Sandbox | None = None
+        self._started = contextlib.ExitStack()
 
     def prepare(self) -> None:
-        self._first = self._first or self._new_sandbox()
+        self._first = self._first or self._started.enter_context(self._new_sandbox())
 
     def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
-        first = self._first = self._first or self._new_sandbox()
-        if not self.unconfined:
-            require_confinement(first)
+        self.prepare()
+        if self._first and not self.unconfined:
+            require_confinement(self._first)
 
         def work(sandbox: Sandbox, handin: Handin) -> Marked:
             return mark_one(exam, sandbox, handin.read)
 
-        return run_jobs(work, handins, self._new_sandbox, self.jobs, first)
+        outcomes = run_jobs(work, handins, self._new_sandbox, self.jobs, self._first)
+        return self._started.enter_context(contextlib.closing(outcomes))
 
     def close(self) -> None:
-        if self._first:
-            self._first.close()
+        self._started.close()
 
     def _new_sandbox(self) -> Sandbox:
         return Sandbox(self.secrets, "none" if self.unconfined else "any")
@@ -69,22 +72,26 @@ def mark_one(exam: Exam, sandbox: Sandbox, read: Callable[[], Files]) -> Marked:
         refused = [printable(submission.unreadable)]
     result = exam.mark(sandbox, submission)
     answers = {id: _cut(text, MAX_SHOWN_ANSWER) for id, text in written_answers(submission).items()}
-    code = _code(submission)
+    sources = _sources(submission)
+    code = "\n\n".join(sources.values())
     return Marked(
         summary=pack(_summary(result, refused, answers)),
         fingerprints=fingerprints(code, exam.template),
-        page=student_details(result, code),
+        page=student_details(result, sources),
         result=pack(result),
         code=pack(code),
     )
 
 
-def _code(submission: Submission) -> str:
-    """The graded file and the scripts beside it, as one text."""
+def _sources(submission: Submission) -> dict[str, str]:
+    """The graded file's code and the scripts beside it, up to a limit for them all."""
     scripts = {name: text.decode(errors="replace") for name, text in submission.files.items() if name.endswith(".py")}
-    sources = {name: text for name, text in (submission.code | scripts).items() if text.strip()}
-    parts = (f"# %% {name}\n{text.rstrip()}" if len(sources) > 1 else text for name, text in sources.items())
-    return _cut("\n\n".join(parts), MAX_SHOWN_CODE)
+    sources, room = {}, MAX_SHOWN_CODE
+    for name, text in (submission.code | scripts).items():
+        if text.strip() and room > 0:
+            sources[name] = _cut(unix_lines(text).rstrip(), room)
+            room -= len(name) + len(text)
+    return sources
 
 
 def _cut(text: str, most: int) -> str:
@@ -93,12 +100,14 @@ def _cut(text: str, most: int) -> str:
 
 def _summary(result: Result, refused: list[str], answers: dict[str, str]) -> Summary:
     attempted: dict[tuple[str, str], bool] = {}
+    hints: dict[str, str] = {}
     for question in result.questions:
         for case in question.cases:
             if not case.failure or case.failure.kind not in ("load", "unwritten", "skipped"):
                 test = question.id, case.title
                 attempted[test] = attempted.get(test, False) or bool(case.failure)
-    hints = {(q.id, case.hint): None for q in result.questions for case in q.cases if case.failure and case.hint}
+                if case.failure and case.hint:
+                    hints.setdefault(question.id, case.hint)
     scores = {question.id: question.score for question in result.questions}
     tests = [(*test, failed) for test, failed in attempted.items()]
-    return Summary(result.score, scores, refused + result.review, tests, list(hints), answers)
+    return Summary(result.score, scores, refused + result.review, tests, list(hints.items()), answers)

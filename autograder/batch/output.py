@@ -61,9 +61,11 @@ class Output:
         is_edited = path.exists() and not self.store.recall(_blank(path.read_bytes()), bool)
         return path if is_edited else None
 
-    def prepare_marks(self, blank: bytes) -> None:
+    def prepare_marks(self, blank: bytes, inputs: list[Path]) -> None:
         path = self.folder / MARKS
-        if not self.edited_marks() and not (path.exists() and path.read_bytes() == blank):
+        if not (
+            path.exists() and (path.read_bytes() == blank or self.edited_marks() or any(map(path.samefile, inputs)))
+        ):
             self.store.note(_blank(blank), True)
             write_files(self.folder, {MARKS: blank})
 

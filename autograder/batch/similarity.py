@@ -10,7 +10,8 @@ import keyword
 import re
 import zlib
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import NamedTuple
 
 from autograder.reports.grades import Pair, Side
 
@@ -28,10 +29,14 @@ _TOKEN = re.compile(
 _KEPT = frozenset([*keyword.kwlist, *"abs enumerate len max min range sorted sum zip".split()])
 
 
+class _Run(NamedTuple):
+    hash: int
+    lines: list[int]
+
+
 def fingerprints(code: str, template: str) -> bytes:
     """Names, comments and layout make no difference, and the template's code is left out."""
-    given = _given(template)
-    hashes = [hash for hash, _, _ in _runs(code) if hash not in given]
+    hashes = [run.hash for run in _own_runs(code, template)]
     least = {min(hashes[start : start + WINDOW]) for start in range(len(hashes) - WINDOW + 1)}
     return array("I", sorted(least)[:MAX_FINGERPRINTS]).tobytes()
 
@@ -43,10 +48,10 @@ def similar_pairs(
     pairs = []
     for share, first, second in heapq.nlargest(MAX_PAIRS, _candidates(list(prints), groups)):
         texts = code(ids[first]), code(ids[second])
-        runs = [_runs(text) for text in texts]
-        shared = ({hash for hash, _, _ in runs[0]} & {hash for hash, _, _ in runs[1]}) - _given(template)
+        runs = [_own_runs(text, template) for text in texts]
+        shared = {run.hash for run in runs[0]} & {run.hash for run in runs[1]}
         left, right = (
-            Side(ids[student], text, sorted({n for hash, a, b in found if hash in shared for n in (a, b)}))
+            Side(ids[student], text, sorted({line for run in found if run.hash in shared for line in run.lines}))
             for student, text, found in zip((first, second), texts, runs, strict=True)
         )
         pairs.append(Pair(share, left, right))
@@ -84,22 +89,28 @@ def _candidates(prints: list[bytes], groups: list[str]) -> Iterator[tuple[float,
                 yield share, student, other
 
 
+def _own_runs(code: str, template: str) -> list[_Run]:
+    """The template's lines are skipped. So are its runs, which survive renaming and reformatting."""
+    lines, hashes = _given(template)
+    return [run for run in _runs(code, lines) if run.hash not in hashes]
+
+
 @functools.lru_cache(maxsize=1)
-def _given(template: str) -> frozenset[int]:
-    return frozenset(hash for hash, _, _ in _runs(template))
+def _given(template: str) -> tuple[set[str], set[int]]:
+    return set(map(str.strip, template.split("\n"))), {run.hash for run in _runs(template, ())}
 
 
-def _runs(code: str) -> list[tuple[int, int, int]]:
-    """Each run of tokens: its hash, and its first and last line."""
+def _runs(code: str, skipped: Container[str]) -> list[_Run]:
+    is_own = [text.strip() not in skipped for text in code.split("\n")]
     tokens, lines = [], []
     line = position = 0
     for found in _TOKEN.finditer(code):
-        if kind := found.lastgroup:
-            line += code.count("\n", position, found.start())
-            position = found.start()
+        line += code.count("\n", position, found.start())
+        position = found.start()
+        if (kind := found.lastgroup) and is_own[line]:
             tokens.append(found[0] if kind == "other" or found[0] in _KEPT else kind)
             lines.append(line)
     return [
-        (zlib.crc32(" ".join(tokens[start : start + RUN]).encode()), lines[start], lines[start + RUN - 1])
+        _Run(zlib.crc32(" ".join(tokens[start : start + RUN]).encode()), lines[start : start + RUN])
         for start in range(len(tokens) - RUN + 1)
     ]

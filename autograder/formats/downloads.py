@@ -33,7 +33,7 @@ def read_download(entries: list[Entry], folder: str, enrolled: Container[str] = 
     readers: list[Callable[[], Iterator[Handin]]] = [
         lambda: _gradescope(entries),
         lambda: _moodle(work),
-        lambda: _blackboard(work),
+        lambda: _blackboard(work, enrolled),
         lambda: _brightspace(work),
         lambda: _canvas(work, enrolled),
         lambda: _clones(work, folder),
@@ -86,16 +86,19 @@ def _moodle(entries: list[Entry]) -> Iterator[Handin]:
         yield Handin(found["id"] or found["name"], {found["file"] or found["kind"]: entry}, "Moodle", found["name"])
 
 
-def _blackboard(entries: list[Entry]) -> Iterator[Handin]:
-    """A name is title_username, and both may hold underscores. The receipts tell them apart."""
+def _blackboard(entries: list[Entry], enrolled: Container[str]) -> Iterator[Handin]:
+    """A name is title_username, and both may hold underscores. A receipt or the roster tells them apart."""
     matches = _matches(_BLACKBOARD, entries)
     shared = os.path.commonprefix([found["who"] for _, found in matches])
-    title = shared.rpartition("_")[0]
-    for entry, found in matches:
-        user = None if found["file"] else _receipt_owner(small_text(entry))
-        if user and found["who"].endswith(f"_{user[2]}"):
-            title = found["who"].removesuffix(f"_{user[2]}")
-            break
+    titles = [shared[: cut.start()] for cut in re.finditer("_", shared)] or [""]
+
+    def confirmed() -> Iterator[str]:
+        for entry, found in matches:
+            owner = None if found["file"] else _receipt_owner(small_text(entry))
+            users = {title: found["who"].removeprefix(f"{title}_") for title in titles}
+            yield from (title for title, user in users.items() if user in enrolled or (owner and owner[2] == user))
+
+    title = next(confirmed(), titles[-1])
     for entry, found in matches:
         who, time = found["who"], _time("{}-{}-{} {}:{}:{}".format(*found["time"].split("-")))
         id = who.removeprefix(f"{title}_")

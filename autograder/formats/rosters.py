@@ -66,9 +66,10 @@ def person_in(row: Row, key: int | None = None) -> Person | None:
     id = next(filter(None, ids), "") if key is None else row.cells[key]
     if id and id == row.get("identifier") and (number := re.fullmatch(r"\D{4,}(\d+)", id)):
         id = number[1] if " " in id or key is not None else id  # Moodle's "Participant 60231"
+    id = re.sub(r"^(\d+)\.0$", r"\1", id)  # as pandas writes a column with gaps
     if not id:
         return None
     name = row.get("name", "fullname", "studentname") or f"{row.get('firstname')} {row.get('lastname')}".strip()
     if not name and row.get("student") != id:
         name = row.get("student")
-    return Person(id, [alias for alias in ids if alias and alias != id], name, row)
+    return Person(id, [alias for alias in ids if alias and alias not in (id, f"{id}.0")], name, row)

@@ -52,9 +52,10 @@ def feedback_page(outline: Outline, grade: Grade, marked: Mapping[str, float], r
     return template("feedback.html").render(outline=outline, grade=grade, marked=marked, result=result).encode()
 
 
-def student_details(result: Result, code: str) -> bytes:
+def student_details(result: Result, sources: Mapping[str, str]) -> bytes:
     """What staff see of one student. It stays compressed in report.html until it is opened."""
-    return base64.b64encode(zlib.compress(template("details.html").render(result=result, code=code).encode()))
+    page = template("details.html").render(result=result, sources=sources)
+    return base64.b64encode(zlib.compress(page.encode()))
 
 
 def _outcomes(question: QuestionResult) -> list[tuple[str, int, int]]:

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
@@ -30,7 +30,7 @@ def run_jobs(
     new_sandbox: Callable[[], Sandbox],
     processes: int,
     spare: Sandbox | None = None,
-) -> Iterator[tuple[Job, Outcome | GraderFailure]]:
+) -> Generator[tuple[Job, Outcome | GraderFailure], None, None]:
     """Yields outcomes as they finish. A process takes one job at a time, so a slow one holds up no other.
 
     A `spare` sandbox saves starting one, if the jobs run in this process. It is closed either way.

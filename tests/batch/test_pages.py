@@ -87,11 +87,11 @@ def test_a_large_class_is_paged_sorted_and_searched(page):
     rows = [Grade(f"s{n}", "", "ok", 2, n / 5000, {"q": n / 5000}) for n in range(10_000)]
     page.set_content(b"".join(report_page(OUTLINE, rows, [], Tally(), [], [])).decode())
     students = page.locator("#students tbody button")
-    expect(students).to_have_count(50)
+    expect(students).to_have_count(25)
     expect(page.locator(".histogram span")).to_have_text(["1,000"] * 10)
     page.get_by_role("button", name="score").dblclick()
     expect(students.first).to_have_text("s9999")
     page.get_by_role("button", name="Next").click()
-    expect(students.first).to_have_text("s9949")
+    expect(students.first).to_have_text("s9974")
     page.fill("#search", "s4321")
     expect(students).to_have_text(["s4321"])

@@ -21,6 +21,8 @@ def test_demo(tmp_path):
         assert row["status"] == "ok"
         assert (row["score"] == "0") == student.startswith("blank")
         assert row["score"] == row["max_score"] or not student.startswith("right")
+    report = (tmp_path / "demo-output/results/report.html").read_text()
+    assert 'data-student="blank' not in report  # the notebook's own cells are no sign of copying
     assert rows["endless_loop"]["choose_k"] == "0"
 
 

@@ -5,6 +5,7 @@ const data = (id) => JSON.parse(byId(id)?.textContent ?? "{}");
 const outline = data("outline");
 const grades = data("grades").map((grade, position) => ({ ...grade, position }));
 const points = (value) => (value == null ? "" : String(Math.round(value * 100) / 100));
+const words = new Intl.Collator(undefined, { numeric: true });
 const urgency = { error: 0, needs_review: 1, ok: 2, missing: 3 };
 
 // Strings become text nodes, so nothing that a student wrote is read as markup.
@@ -27,6 +28,11 @@ async function show(grade) {
     const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     details.innerHTML = await new Response(stream).text(); // escaped when it was written
+  }
+  for (const source of details.querySelectorAll(".source")) {
+    const lines = source.textContent.split("\n").map((line) => make("span", {}, line));
+    lines.forEach((line, index) => (line.dataset.line = index + 1));
+    source.replaceChildren(...lines);
   }
   const answers = Object.entries(data(`answers-${grade.position}`)).map(([id, text]) =>
     make("section", { className: "card" }, make("h2", {}, id), make("p", { className: "text" }, text)),
@@ -83,12 +89,12 @@ function listStudents(urgentFirst) {
     ...["manual", "penalty", "override"].map((name) => numberColumn(name, (g) => g[name])),
   ].filter((column) => grades.some((grade) => column.value(grade) != null));
   const headings = columns.map((column, index) => {
-    const button = make("button", { className: "link", onclick: () => sortBy(index) }, column.title);
+    const title = column.title.split(/(?<=_)/).flatMap((part) => [part, make("wbr", {})]);
+    const button = make("button", { className: "link", onclick: () => sortBy(index) }, ...title);
     return make("th", { className: column.className ?? "" }, button);
   });
   const head = make("thead", {}, make("tr", {}, ...headings));
-  const fill = pagedTable(byId("students"), 50, (grade) => columns.map((column) => column.cell(grade)), head);
-  const words = new Intl.Collator(undefined, { numeric: true });
+  const fill = pagedTable(byId("students"), 25, (grade) => columns.map((column) => column.cell(grade)), head);
   const order = [...urgentFirst];
 
   function sortBy(index) {
@@ -122,10 +128,10 @@ function listAnswers(section) {
     cell(text ? "text" : "soft", text ?? "No answer was found."),
     cell("number", id in grade.written ? `${points(grade.written[id])} / ${points(outline.written[id])}` : ""),
   ];
-  pagedTable(section, 50, cells)(answers.sort((one, other) => !one[1] - !other[1]));
+  pagedTable(section, 25, cells)(answers.sort((one, other) => !one[1] - !other[1]));
 }
 
-const urgentFirst = [...grades].sort((one, other) => urgency[one.status] - urgency[other.status]);
+const urgentFirst = [...grades].sort((a, b) => urgency[a.status] - urgency[b.status] || words.compare(a.student, b.student));
 listStudents(urgentFirst);
 if (byId("review")) {
   const cells = (g) => [cell("", opener(g, fullName(g))), cell("", pill(g)), cell("text", g.review.join("\n"))];
