@@ -60,7 +60,9 @@ class Runner:
         helpers.install(local_modules, metered)
         if metered:
             hooks = Hooks(self.rule, self.files, {module_name, *local_modules})
-            hooks.install()
+            vars(builtins).update(hooks.by_name())
+            # Hooks add frames of their own, which must not make a deep recursion fail.
+            sys.setrecursionlimit(2 * sys.getrecursionlimit())
             self.tally = hooks.tally
         _use_threads_for_processes()
         _seed()

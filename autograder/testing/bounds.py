@@ -19,7 +19,7 @@ def evaluate(bound: str, sizes: Mapping[str, float]) -> float:
     try:
         reader = _Reader(tokens, sizes)
         value = reader.sum()
-        if reader.tokens or not value > 0:
+        if reader.tokens or not 0 < value < math.inf:
             raise ValueError
         return value
     except (ValueError, IndexError, ArithmeticError):

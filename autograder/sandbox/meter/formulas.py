@@ -70,13 +70,15 @@ def length(value: Any) -> int:
 
 def shape(value: Any) -> tuple[int, ...]:
     """Of an array, or of the array that nested lists would make."""
-    if isinstance(value, list | tuple):
+    if type(value) in (list, tuple):  # not a subclass, whose methods may be the student's
         return (len(value), *shape(value[0])) if value else (0,)
-    return tuple(value.shape) if hasattr(type(value), "shape") else (size(value),) if type(value) is range else ()
+    if not size(value) or isinstance(value, str | dict):
+        return ()
+    return tuple(value.shape) if hasattr(type(value), "shape") else (size(value),)
 
 
 def _cells(value: Any) -> int:
-    if not isinstance(value, list | tuple):
+    if type(value) not in (list, tuple):
         return 0 if isinstance(value, str | dict) else size(value)
     return len(value) * max(1, min(_cells(value[0]), _cells(value[-1]))) if value else 0
 
@@ -186,8 +188,9 @@ def insorts(use: Use) -> float:
     sequence, item = use.operands[:2]
     if not isinstance(sequence, list | deque):
         return size(sequence) / 2 if isinstance(sequence, array.array) else 1
-    behind = operator.indexOf(map(id, reversed(sequence)), id(item))
-    return halves(use) + shifted(sequence, len(sequence) - behind)
+    backwards = list.__reversed__(sequence) if isinstance(sequence, list) else deque.__reversed__(sequence)
+    behind = operator.indexOf(map(id, backwards), id(item))
+    return halves(use) + shifted(sequence, size(sequence) - behind)
 
 
 def removes(use: Use) -> float:

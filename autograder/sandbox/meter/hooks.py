@@ -1,6 +1,5 @@
 """What instrumented code calls. Each hook does what the plain code would, and charges the work to a site."""
 
-import builtins
 import contextlib
 import functools
 import operator
@@ -33,11 +32,10 @@ class Hooks:
         self._rule, self._files, self._modules = rule, files, modules
         self._last: dict[str, tuple[Any, Any]] = {}
 
-    def install(self) -> None:
+    def by_name(self) -> dict[str, Any]:
+        """What instrumented code must find among the builtins."""
         names = "tick callee made matmul contains item target updated updated_in unpacked"
-        vars(builtins).update({HOOK.format(name): getattr(self, name) for name in names.split()})
-        # Hooks add frames of their own, which must not make a deep recursion fail.
-        sys.setrecursionlimit(2 * sys.getrecursionlimit())
+        return {HOOK.format(name): getattr(self, name) for name in names.split()}
 
     def callee(self, site: str, callee: Any) -> Any:
         """What to call in place of `callee`. The student's own functions are untouched, so recursion is too."""
@@ -134,7 +132,7 @@ class Hooks:
         """What to assign into, or delete from, in place of `container`."""
         if isinstance(container, dict) or (type(container) is list and not may_shift):
             return container
-        return _Target(container, functools.partial(self._charge, site))
+        return _Target(container, functools.partial(self._charge, site), self._modules)
 
     def updated(self, site: str, value: Any) -> None:
         """After `value += ...`, which passes over an array and copies a tuple, but only extends a list."""
@@ -151,8 +149,8 @@ class Hooks:
 
 
 class _Target:
-    def __init__(self, container: Any, charge: Callable[[int, int], None]) -> None:
-        self.container, self.charge = container, charge
+    def __init__(self, container: Any, charge: Callable[[int, int], None], own: Collection[str]) -> None:
+        self.container, self.charge, self.own = container, charge, own
 
     def __getitem__(self, key: Any) -> Any:
         return self.container[key]
@@ -161,7 +159,8 @@ class _Target:
         container = self.container
         before = size(container) if isinstance(container, SEQUENCES) else 0
         work = _index_size(key)
-        if type(container) is np.ndarray:
+        parts = key if type(key) is tuple else (key,)
+        if type(container) is np.ndarray and all(type(part).__module__ not in self.own for part in parts):
             with contextlib.suppress(Exception):  # the assignment will raise it, in its own words
                 work = max(work, size(container[key]))
         container[key] = value

@@ -202,6 +202,6 @@ def price(module: str, name: str) -> Price:
     rule = _RULES.get((package, name), _RULES.get((package, "*"), unmodelled))
     runs = 0 if name in _HIGHER_ORDER and rule is not unmodelled else None
     draws = None
-    if (rule in _DRAW_FROM_ITERATORS and package not in ("numpy", "pandas")) or name == "fromiter":
+    if (rule in _DRAW_FROM_ITERATORS and package not in ("numpy", "pandas") and name != "sort") or name == "fromiter":
         draws = 1 if rule is f.selects or name == "reduce" else 0
     return Price(f"{package}.{name}", rule or (None if runs is None else f.one), steps_for(module), draws, runs)
