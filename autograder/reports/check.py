@@ -37,18 +37,21 @@ class Check(Struct, frozen=True):
                 return question, (causes or failed)[0]
         return None
 
+    def overview(self) -> list[tuple[str, str]]:
+        """A line for each question in two parts, padded into columns: its state, and its id and points."""
+        width = max((len(question.id) for question in self.result.questions), default=0)
+        return [(f"{state(q):<13}", f"{q.id:<{width}}  {points(q)}") for q in self.result.questions]
+
     def details(self) -> list[tuple[str, str]]:
         """What explains the failure in `focus`, as labels and texts."""
         details = self.focus[1].details() if self.focus else []
         return details + [("try it", self.snippet)] * bool(self.snippet)
 
     def notes(self) -> list[str]:
-        cases = [case for question in self.result.questions for case in question.cases]
+        """What did not load, unless the failure in `focus` says so itself, and verdicts that are in doubt."""
         message = self.focus[1].failure.message if self.focus and self.focus[1].failure else ""
-        skipped = [
-            note for note in self.result.notes if note.partition(" was skipped: ")[2] not in message or not message
-        ]
-        return skipped + [f"{case.title} {case.review}" for case in cases if case.review and not case.failure]
+        notes = [note for note in self.result.notes if note.split(" was skipped: ")[-1] not in message]
+        return notes + list(dict.fromkeys(c.review for q in self.result.questions for c in q.cases if c.review))
 
     def summary(self) -> str:
         questions = self.result.questions
@@ -76,7 +79,7 @@ class Check(Struct, frozen=True):
         return "\n".join(lines + [f"{label + ':':<{LABEL_WIDTH}}{hanging(text)}" for label, text in self.details()])
 
     def text(self) -> str:
-        overview = "\n".join(f"{state(q):<13}{q.id}  {points(q)}" for q in self.result.questions)
+        overview = "\n".join(map("".join, self.overview()))
         parts = [overview, *self.notes(), self.failure_text(), self.summary(), *self.warnings, self.receipt()]
         return printable("\n\n".join(filter(None, parts)))
 

@@ -1,5 +1,6 @@
 """A check as HTML below a notebook's cell. Styles are inline, and suit both light and dark themes."""
 
+import re
 from html import escape
 
 from autograder.reports.check import Check, points, state
@@ -44,7 +45,10 @@ def check_html(report: Check) -> str:
 
 
 def _text(text: str, style: str = "") -> str:
-    return f'<div style="{style}">{escape(printable(text))}</div>'
+    html = escape(printable(text))
+    if style != _CODE:
+        html = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", html)
+    return f'<div style="{style}">{html}</div>'
 
 
 def _grid(columns: str, rows: list[str]) -> str:

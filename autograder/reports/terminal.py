@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autograder.reports.check import LABEL_WIDTH, Check, hanging, points, state
+from autograder.reports.check import LABEL_WIDTH, Check, hanging
 from autograder.reports.text import printable
 
 _COLOURS = {"passed": "green", "failed": "red"}
@@ -33,12 +33,9 @@ def print_check(console: Console, report: Check) -> None:
     def say(*parts: Text) -> None:
         console.print(Text.assemble(*parts), soft_wrap=True)
 
-    questions = report.result.questions
     say(plain(f"Checking {report.result.file}\n", "bold"))
-    width = max((len(question.id) for question in questions), default=0)
-    for question in questions:
-        verdict = plain(f"  {state(question):<13}", _COLOURS.get(state(question), "dim"))
-        say(verdict, plain(f"{question.id:<{width}}  {points(question)}"))
+    for state, rest in report.overview():
+        say(plain(f"  {state}", _COLOURS.get(state.strip(), "dim")), plain(rest))
     say()
     for note in report.notes():
         say(plain(f"{note}\n", "yellow"))

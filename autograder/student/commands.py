@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,7 +31,8 @@ def check(
         if watch:
             return _watch(workspace, file, questions, as_json)
         work = workspace.work(file)
-        report = workspace.check(work, questions)
+        with _busy():
+            report = workspace.check(work, questions)
     _show(report, file, as_json)
     if debug and not report.result.passed:
         from autograder.student.debugger import debug_failure
@@ -43,7 +45,9 @@ def submit(file: Path | None, course: Path | None) -> None:
     with _workspace(file, course) as workspace:
         from autograder.student.packing import pack
 
-        _show(pack(workspace, file), file, as_json=False)
+        with _busy():
+            report = pack(workspace, file)
+    _show(report, file, as_json=False)
 
 
 @contextlib.contextmanager
@@ -57,6 +61,17 @@ def _workspace(file: Path | None, course: Path | None) -> Iterator["Workspace"]:
         gc.freeze()
         gc.enable()
         yield workspace
+
+
+@contextlib.contextmanager
+def _busy() -> Iterator[None]:
+    """An endless loop takes seconds to stop, and a silent terminal would look stuck."""
+    text = "Checking..." * sys.stderr.isatty()
+    print(text, end="\r" * bool(text), file=sys.stderr, flush=True)
+    try:
+        yield
+    finally:
+        print(" " * len(text), end="\r" * bool(text), file=sys.stderr, flush=True)
 
 
 def _show(report: "Check", file: Path | None, as_json: bool) -> None:
@@ -83,10 +98,11 @@ def _watch(workspace: "Workspace", file: Path | None, questions: list[str], as_j
     console, passed = Console(stderr=as_json), False
     with contextlib.suppress(KeyboardInterrupt):
         for _ in _saves(workspace.folder_of(file)):
-            console.clear()
             try:
-                report = workspace.check(workspace.work(file), questions)
+                with _busy():
+                    report = workspace.check(workspace.work(file), questions)
                 passed = report.result.passed
+                console.clear()
                 _show(report, file, as_json)
             except (UserError, FileNotFoundError) as error:  # some editors save by deleting and renaming
                 console.print(plain(str(error), "yellow"))

@@ -1,13 +1,14 @@
 """The code that a notebook's kernel has run, as a submission that defines what the kernel now holds."""
 
 import ast
+import contextlib
 import functools
 import re
 import sys
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from autograder.sandbox.loader import syntax
@@ -18,6 +19,7 @@ from autograder.submission import Submission
 from autograder.testing.recording import Recording
 
 _RUN = re.compile(r"^[ \t]*%run\s+(?:-\w\s+)*[\"']?(?:\./)?(\w+)", re.MULTILINE)
+_ONLY_CHECKS = re.compile(r"""\s*check\([\w\s"',]*\)\s*""")
 _Definition = ast.FunctionDef | ast.ClassDef
 
 
@@ -37,6 +39,7 @@ class Kernel:
         self.shell, self.folder = shell, folder.resolve()
         self.cells = {f"cell [{number}]": text for number, text in enumerate(shell.history_manager.input_hist_raw)}
         self.number = len(self.cells) - 1
+        self.running = f"cell [{self.number}]"
         self.loaded: dict[str, tuple[object, bytes]] = {}
         """Each of the student's modules as it was when the kernel last ran it, with a token of that run."""
         shell.events.register("pre_run_cell", self._before)
@@ -44,10 +47,13 @@ class Kernel:
 
     def submission(self, recording: Recording) -> Submission:
         cells = dict(self.cells)
-        running = next(reversed(cells))
-        cells[running] = self._finished_part(cells[running], reversed([*traceback.walk_stack(sys._getframe())]))
+        if self.running:
+            frames = reversed([*traceback.walk_stack(sys._getframe())])
+            cells[self.running] = self._finished_part(cells[self.running], frames)
         cells = _without_replaced(cells) | {"the kernel": _deletions(cells, self.shell.user_ns)}
         self._note_modules()
+        if "autoreload" in self.shell.extension_manager.loaded:  # it patches modules in place, which leaves no token
+            self.loaded.clear()
         files = companions(self.folder, "\n".join(cells.values()), recording)
         stale = {name: text for name, (_, text) in self.loaded.items() if files.get(name, text) != text}
         warning = (
@@ -59,18 +65,21 @@ class Kernel:
     def _before(self, cell: Any) -> None:
         if cell.store_history and cell.raw_cell.strip():
             self.number += 1
-            self.cells[f"cell [{self.number}]"] = cell.raw_cell
+            self.running = f"cell [{self.number}]"
+            self.cells[self.running] = cell.raw_cell
 
     def _after(self, outcome: Any) -> None:
-        if not (outcome and outcome.info.store_history and outcome.info.raw_cell.strip()):
+        if not (outcome and outcome.info.store_history and self.running):
             return
-        running = next(reversed(self.cells))
+        running, self.running = self.running, ""
         source = self.cells[running]
         if outcome.error_before_exec:
             source = ""
         elif outcome.error_in_exec:
             source = self._finished_part(source, traceback.walk_tb(outcome.error_in_exec.__traceback__))
-        self.cells[running] = source
+        if len(self.shell.history_manager.input_hist_raw) == 1:  # %reset has emptied it, and the namespace
+            self.cells.clear()
+        self.cells[running] = "" if _ONLY_CHECKS.fullmatch(source) else source
         self.number = outcome.execution_count or self.number
         self._note_modules()
         for script in _RUN.findall(source):
@@ -81,33 +90,42 @@ class Kernel:
         line = next((line for frame, line in frames if frame.f_globals is self.shell.user_global_ns), 0)
         lines = source.split("\n")
         line += next((row for row, text in enumerate(lines) if text.strip()), 0)  # IPython drops leading blank lines
-        ends = [node.end_lineno or 0 for node in syntax.parse(source) if not isinstance(node, syntax.Broken)]
+        ends = [node.end_lineno or 0 for node in _statements(source)]
         return "\n".join(lines[: max((end for end in ends if end < line), default=0)])
 
     def _note_modules(self) -> None:
-        prefix = str(self.folder)
         for name, module in list(sys.modules.items()):
-            spec = vars(module).get("__spec__") if type(module) is type(sys) else None
-            if spec and (spec.origin or "").startswith(prefix) and not name.startswith("autograder"):
-                self._note(Path(spec.origin), spec)  # reloading a module gives it a new spec
+            spec = vars(module).get("__spec__") if type(module) is ModuleType else None
+            origin = str(getattr(spec, "origin", ""))
+            is_library = "site-packages" in origin or name.partition(".")[0] == "autograder"
+            if origin.startswith(str(self.folder)) and not is_library:
+                self._note(Path(origin), spec)  # reloading a module gives it a new spec
 
     def _note(self, path: Path, token: object) -> None:
-        if path.is_relative_to(self.folder) and path.is_file():
+        with contextlib.suppress(OSError, ValueError):
             name = path.relative_to(self.folder).as_posix()
             if name not in self.loaded or self.loaded[name][0] is not token:
                 self.loaded[name] = token, path.read_bytes()
 
 
+def _statements(source: str) -> list[ast.stmt]:
+    return [node for node in syntax.parse(source) if not isinstance(node, syntax.Broken)]
+
+
+@functools.cache
+def _bound_by(source: str) -> set[str]:
+    return {name for node in _statements(source) for name in facts_of(node, ()).binds}
+
+
 def _deletions(cells: dict[str, str], namespace: dict[str, Any]) -> str:
-    """Source that forgets the names which the kernel has forgotten, as after `%reset`."""
-    nodes = (node for source in cells.values() for node in syntax.parse(source) if not isinstance(node, syntax.Broken))
-    bound = {name for node in nodes for name in facts_of(node, ()).binds if name.isidentifier()}
+    """Source that forgets the names which the kernel has forgotten, as after `%xdel`."""
+    bound = {name for source in cells.values() for name in _bound_by(source) if name.isidentifier()}
     return "\n".join(f"{name} = None; del {name}" for name in sorted(bound - namespace.keys()))
 
 
 def _without_replaced(cells: dict[str, str]) -> dict[str, str]:
     """Blanks the definitions that were replaced, unless a statement kept hold of one first."""
-    parsed = [(label, node) for label, source in cells.items() for node in syntax.parse(source)]
+    parsed = [(label, node) for label, source in cells.items() for node in _statements(source)]
     lines = {label: source.split("\n") for label, source in cells.items()}
     latest = {node.name: node for _, node in parsed if isinstance(node, _Definition)}
     replaced: set[str] = set()
@@ -122,8 +140,7 @@ def _without_replaced(cells: dict[str, str]) -> dict[str, str]:
             continue
         if isinstance(node, _Definition):
             replaced.add(node.name)
-        if not isinstance(node, syntax.Broken):
-            replaced -= _held_by(node)
+        replaced -= _held_by(node)
     return {label: "\n".join(rows) for label, rows in lines.items() if any(rows)}
 
 

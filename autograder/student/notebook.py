@@ -63,8 +63,10 @@ def _submit(file: Path | None) -> Check:
     with _in_use() as workspace:
         if colab and not file:
             file = _save_from_colab(workspace)
-        elif not file and (session := Path(os.environ.get("JPY_SESSION_NAME", ""))).is_file():
-            file = session
+        elif not file:
+            # This notebook, unless it is blank: someone who writes the script may open it only for the experiments.
+            this = Path(os.environ.get("JPY_SESSION_NAME", "")).name
+            file = workspace.folder / this if this in (draft.name for draft in workspace.drafts(None)) else None
         check_now([])
         report = packing.pack(workspace, file, _live_work(workspace))
     if colab:
@@ -76,7 +78,7 @@ def _save_from_colab(workspace: Workspace) -> Path:
     """Colab keeps the notebook in the browser, not on the kernel's disk."""
     from google.colab import _message, files  # noqa: F401  `files` serves the download
 
-    path = workspace.folder / f"{workspace.suite.recording.slug}.ipynb"
+    path = workspace.folder / f"{workspace.suite.recording.slug}-colab.ipynb"
     reply = _message.blocking_request("get_ipynb", timeout_sec=60)
     if not reply:
         raise UserError(

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import re
 import threading
@@ -93,6 +94,16 @@ def test_a_helper_is_checked_as_the_kernel_loaded_it(run, home):
         assert passes(run) and run(TRUTH).text == "True\n"
 
 
+def test_a_helper_is_checked_as_autoreload_patched_it(run, home):
+    (home / "patched.py").write_text(WRONG)
+    run("%load_ext autoreload\n%autoreload 2")
+    run("from patched import double")
+    (home / "patched.py").write_text(f"{RIGHT}  # mended")
+    os.utime(home / "patched.py", (2e9, 2e9))
+    assert run(TRUTH).text == "True\n" and passes(run)
+    run("%autoreload 0\nget_ipython().extension_manager.loaded.remove('autoreload')")
+
+
 def test_neither_a_loop_nor_an_interrupt_nor_a_typo_costs_the_kernel(run):
     run("def double(x):\n    while True: pass")
     assert "CPU time" in run("check('double')").text
@@ -109,6 +120,12 @@ def test_submit_warns_of_what_is_not_saved(run, home):
     run(SOLUTION)
     shown = run("submit('toy.ipynb')").text
     assert "which is what gets graded: double." in shown and "total is not what the kernel last ran" in shown
+
+
+def test_submit_in_a_blank_notebook_packs_the_script(run, home):
+    write_files(home, {"toy.ipynb": notebook("submit()"), "toy.py": SOLUTION.encode()})
+    run("%env JPY_SESSION_NAME=toy.ipynb")
+    assert "It holds toy.py." in run("submit()").text
 
 
 def test_real_otter_checks_the_kernel(run):
