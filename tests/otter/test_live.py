@@ -174,6 +174,10 @@ DATA_SCIENCE = {
         "[t.get_text() for t in ax.get_xticklabels()] == list('abc')",
     ),
     "colours": ("dots = plt.scatter([1, 2], [1, 2], c=[0, 1])", "len(dots.get_facecolors()) == 2"),
+    "laid_out": (
+        "fig, axes = plt.subplots(layout='constrained')\nfig2, axes2 = plt.subplots()\nfig2.tight_layout()",
+        "axes.get_position().x0 < 0.1 and axes2.get_position().x0 < 0.1",
+    ),
     "saved": ("plt.plot([1])\nplt.savefig('plot.png')", "plt.imread('plot.png').shape[:2] == (480, 640)"),
     "plotly": (
         "import plotly.express as px\nchart = px.bar(sales.head(), x='shop', y='n')\nchart.show()\npast = 1\nchart",

@@ -101,6 +101,26 @@ def test_what_a_student_learns_of_a_hidden_case(sandbox, tmp_path, show_hidden):
     assert json.loads(document)["tests"][1]["visibility"] == ("after_published" if show_hidden else "hidden")
 
 
+def test_leaving_the_layout_out_changes_nothing_that_is_read(sandbox, tmp_path):
+    plots = [
+        "import numpy as np, pandas as pd, seaborn as sns, matplotlib.pyplot as plt\n"
+        "d = pd.DataFrame({'a': np.arange(9.0), 'b': np.arange(9.0) ** 2, 'c': list('xyz') * 3})",
+        "grid = sns.relplot(d, x='a', y='b', hue='c')",
+        "heat = sns.heatmap(d[['a', 'b']], annot=True)\nplt.tight_layout()\nplt.savefig('heat.png')",
+        "seen = [(a.get_xlim(), a.get_ylim(), a.get_xlabel(), [t.get_text() for t in a.texts],"
+        " a.collections[0].get_facecolors().sum()) for a in (grid.ax, heat)]",
+    ]
+    zip_path = bundle(tmp_path, {"q1": ok("q1", ">>> seen, len(open('heat.png', 'rb').read()) > 5000")})
+    left_out, done = (mark(sandbox, zip_path, cells(*plots, extra)) for extra in ("", "heat.get_position()"))
+    assert left_out == done
+    assert left_out.questions[0].cases[0].failure.got.endswith("True)")
+
+
+def test_bad_maths_in_a_label_still_stops_its_cell(sandbox, tmp_path):
+    work = cells("import matplotlib.pyplot as plt\nplt.title('$x^$')\nplt.tight_layout()\nx = 1")
+    assert "ValueError" in mark(sandbox, bundle(tmp_path, {"q1": true("q1", "x")}), work).notes[0]
+
+
 def test_feedback_names_the_first_failed_example(sandbox, tmp_path):
     cases = [">>> 1\n1\n>>> print('a\\n b')\nc\n>>> 2\n3", ">>> None\n1", ">>> 1", ">>> {}['k']"]
     result = mark(sandbox, bundle(tmp_path, {"q1": ok("q1", *cases)}), cells())

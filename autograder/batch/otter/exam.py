@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
 from autograder.batch.otter import LIMITS, scoring
 from autograder.batch.otter.bundle import Bundle
-from autograder.batch.otter.notebook import assignment_name, find_work, imported_modules, steps_of
+from autograder.batch.otter.notebook import assignment_name, find_work, imported_modules, layout_use, steps_of
 from autograder.batch.otter.run import Findings, Run, Statement, reason
 from autograder.course import Limits
 from autograder.formats.archives import Files
@@ -44,8 +45,9 @@ class OtterExam:
         tests = "\n".join(bundle.sources.values())
         self._brief = Brief(bundle.title.lower(), set(re.findall(r"[A-Za-z_]\w*", tests)), "")
         self._support = {path.name for path in bundle.support.iterdir()}
-        modules = (path.read_text(errors="replace") for path in bundle.support.glob("*.py"))
-        self._modules = imported_modules("\n".join([tests, *modules]))
+        modules = (path.read_text(errors="replace") for path in bundle.support.rglob("*.py"))
+        self._course_code = "\n".join([tests, *modules])
+        self._modules = imported_modules(self._course_code)
 
     def read(self, files: Files) -> Submission:
         return find_work(files, self._brief, self._support)
@@ -55,15 +57,19 @@ class OtterExam:
             return replace(scoring.score(self.bundle, submission.name, {}), notes=[refusal], review=[refusal])
         steps = steps_of(submission, self.bundle.settings)
         sandbox.warm_up([KERNEL])
-        sandbox.preload([*imported_modules("\n".join(step.source for step in steps)), *self._modules])
-        run = Run(self.bundle, self.limits, steps, submission.files)
+        scripts = (text.decode(errors="replace") for name, text in submission.files.items() if name.endswith(".py"))
+        code = "\n".join([*(step.source for step in steps), *scripts])
+        sandbox.preload([*imported_modules(code), *self._modules])
+        layout = layout_use(f"{code}\n{self._course_code}")
+        new_run = partial(Run, self.bundle, self.limits, steps, submission.files, layout)
+        run = new_run()
         found = run.perform(sandbox)
         result = scoring.score(self.bundle, submission.name, found.verdicts)
         review = [submission.review] if submission.review else []
         if not result.passed:
             review += _doubts(run, found)
             if found.renamed and self._depends_on_place(submission, result):
-                other = Run(self.bundle, self.limits, steps, submission.files).perform(sandbox, any_notebook_name=True)
+                other = new_run().perform(sandbox, any_notebook_name=True)
                 if (score := scoring.score(self.bundle, "", other.verdicts).score) > result.score:
                     review.append(
                         "The notebook was renamed, so as in otter every test ran after the last cell. "

@@ -12,9 +12,18 @@ from autograder.batch.otter.bundle import Settings
 from autograder.formats.archives import Files
 from autograder.formats.notebooks import decode_notebook
 from autograder.formats.submissions import Brief, choose
+from autograder.sandbox.otter import Layout
 from autograder.submission import Submission
 
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+)", re.MULTILINE)
+
+# Where things lie in a figure reaches a program only through these.
+_MEASURES = re.compile(
+    r"get_\w*(position|bbox|extent|size_inches|figwidth|figheight|transform)"
+    r"|\.(bbox|canvas|subplotpars|trans[A-Z]|properties)|\b(getp|imread|PIL|cv2|imageio|skimage)\b"
+)
+# The room that axes have decides their ticks, and typesetting TeX can raise an error.
+_NEEDS_ROOM = re.compile(r"get_\w*(tick|rotation|children|gridlines|offset_text)|ticks\(\s*\)|findobj|usetex|\$")
 
 
 class Step(NamedTuple):
@@ -84,6 +93,13 @@ def imported_modules(source: str) -> list[str]:
         for name in names.split(",")
         if name.strip()
     ]
+
+
+def layout_use(code: str) -> Layout:
+    """Laying figures out is a third of a plot-heavy notebook's time, and is left out where nothing could tell."""
+    if _MEASURES.search(code):
+        return "measured"
+    return "sized" if _NEEDS_ROOM.search(code) else "unseen"
 
 
 def _decoded(submission: Submission) -> _Notebook:

@@ -11,7 +11,7 @@ from autograder.batch.otter.notebook import Step
 from autograder.course import Limits
 from autograder.formats.archives import Files
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.otter import KERNEL
+from autograder.sandbox.otter import KERNEL, Layout
 from autograder.sandbox.worker import Stopped, Worker
 
 MAX_STOPS = 50
@@ -60,8 +60,8 @@ class Findings:
 
 
 class Run:
-    def __init__(self, bundle: Bundle, limits: Limits, steps: list[Step], files: Files) -> None:
-        self.bundle, self.limits, self.steps, self.files = bundle, limits, steps, files
+    def __init__(self, bundle: Bundle, limits: Limits, steps: list[Step], files: Files, layout: Layout) -> None:
+        self.bundle, self.limits, self.steps, self.files, self.layout = bundle, limits, steps, files, layout
         self.stops: dict[Case | Statement, Stopped] = {}
         self.finished = False
 
@@ -75,7 +75,7 @@ class Run:
             self._worker: Worker = sandbox.start(f"{KERNEL}:Kernel", self.limits, self.files)
             self._worker.ask("open", shared, self.bundle.settings.seed, left_out, any_notebook_name)
             try:
-                self._worker.ask("run", cells, list(self.bundle.tests), progress=self._follow)
+                self._worker.ask("run", cells, list(self.bundle.tests), self.layout, progress=self._follow)
                 self.finished = True
             except Stopped as stop:
                 place = self._cases[-1] if self._cases else self._statement

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.otter import numpy_reprs, support
+from autograder.sandbox.otter import Layout, numpy_reprs, support
 from autograder.sandbox.otter.package import TestFile, load_test
 from autograder.sandbox.otter.shell import new_shell
 from autograder.sandbox.runner import Printed, _use_threads_for_processes
@@ -66,7 +66,8 @@ class Kernel:
         sys.stdout = sys.stderr = Printed()
         sys.addaudithook(self._watch)
 
-    def run(self, cells: list[str], tests: list[str]) -> None:
+    def run(self, cells: list[str], tests: list[str], layout: Layout) -> None:
+        shell.layout = layout
         for self.cell, source in enumerate(cells):
             self.statement = 0
             self.progress(["statement", self.cell, 0])

@@ -14,7 +14,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from autograder.sandbox.otter import commands
+from autograder.sandbox.otter import Layout, commands
 
 BACKEND = "module://autograder.sandbox.otter.figures"
 
@@ -37,6 +37,7 @@ class ZMQInteractiveShell(InteractiveShell):
     """Libraries tell a notebook from a terminal by this name and by `kernel`. pandas prints differently in each."""
 
     kernel = None
+    layout: Layout = "measured"
     may_run: Callable[[], bool]
     """Asked before each top-level statement."""
     not_honoured: Callable[[str], None]
