@@ -43,7 +43,7 @@ def shuffled_points(rng, n, d=2):
     return *points_around(rng, n, d), n // 4
 
 
-def few_neighbours(rng, n, d=1, k=32):
+def few_neighbours(rng, n, d=1, k=64):
     """Rows that come closer on the whole, but not steadily, so that no sort finds them in order."""
     X, query = points_around(rng, n, d)
     return X[np.argsort(rng.normal(scale=0.1, size=n) - np.linalg.norm(X - query, axis=1))], query, k

@@ -297,16 +297,16 @@ def test_choose_smallest_of_equals(expect, rng):
     expect.choose_k(*tuning_problem(rng, (0, 1), [11, 1, 3, 15], [11, 15]))
 
 
-@question("top_k_time", points=2, needs="top_k", hint="Rows in no order must not cost O(k) each either.")
+@question("top_k_time", points=1.5, needs="top_k", hint="Rows in no order must not cost O(k) each either.")
 def test_top_k_time_in_any_order(cost):
     """Many neighbours are found quickly among shuffled rows."""
     cost.top_k(shuffled_points).grows_at_most("n log n")
 
 
-@question("top_k_time", points=2, needs="top_k", stretch=True, hint="Only k rows need to be put in order.")
+@question("top_k_time", points=1.5, needs="top_k", stretch=True, hint="Only k rows need to be put in order.")
 def test_top_k_without_a_full_sort_on_other_rows(cost):
-    """A handful of neighbours is found without sorting every row."""
-    cost.top_k(few_neighbours, k=24).grows_at_most("n (d + log k)", slack=1.15)
+    """A fixed number of neighbours is found without sorting every row."""
+    cost.top_k(few_neighbours, k=60).grows_at_most("n (d + log k)", slack=1.15)
 
 
 @question("NearestK_time", needs="NearestK", hint="A sorted list, or a tree that is never rebalanced, can cost O(k).")

@@ -59,7 +59,8 @@ class Judge:
         index = len(self.readings)
         if not self.suspects or (index < len(self.path) - 1 and self.readings[-1].steps <= _QUICK_STEPS):
             return {}
-        return {site: self._limit(site, index) for site in self.suspects}
+        early = index < len(self.path) - 1
+        return {site: self._limit(site, index, lenient=early) for site in self.suspects}
 
     def take(self, reading: Reading | None) -> Verdict | None:
         """Takes the next size's reading, or None if the clock ended that run. Gives the verdict once it is known."""
@@ -91,9 +92,10 @@ class Judge:
         value = self.values[index]
         return value if self.quantity == "work" else max(_BYTES_IN_A_NUMBER * value, _LEAST_BYTES)
 
-    def _limit(self, site: str, index: int) -> float:
-        before = self.readings[index - 1].counts.get(site, 0)
-        return max(self.slack * self._ratio(index) * before, self._floor(index))
+    def _limit(self, site: str, index: int, lenient: bool = False) -> float:
+        # Work that comes in batches may have been one batch short at the size before.
+        slack = max(self.slack, 2) if lenient or not self.readings[0].counts.get(site) else self.slack
+        return max(slack * self._ratio(index) * self.readings[index - 1].counts.get(site, 0), self._floor(index))
 
     def _is_suspect(self, site: str) -> bool:
         """Whether a site outgrew the bound, and at that rate would be over the floor by the last size."""

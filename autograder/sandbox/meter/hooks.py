@@ -20,6 +20,7 @@ from autograder.sandbox.meter.tally import Tally
 _SCALARS = frozenset((int, float, bool, str, type(None), np.float64, np.int64, np.bool_))
 _PLAIN = frozenset((list, tuple, dict, np.ndarray))
 _SCANNED = frozenset((list, tuple, deque, type({}.values())))
+_ARRAY_PACKAGES = ("numpy", "scipy", "pandas", "sklearn", "operator")
 _SMALL = 16
 """An unknown function that is given fewer elements than this does no work worth a review."""
 
@@ -67,6 +68,10 @@ class Hooks:
         rule = price.rule or formulas.one
         if rule is formulas.picks and len(args) > 1:  # `min(a, b)`
             return callee(*args, **keywords)
+        if self.tally.follows_memory and not price.name.startswith(_ARRAY_PACKAGES):  # pricing is slow when traced
+            result = callee(*args, **keywords)
+            self._charge(site, 0)
+            return result
         if price.draws is not None and not (owner and rule is formulas.loops):
             args = _with(args, price.draws, lambda value: self._counted(site, value))
         if price.runs is not None:

@@ -47,6 +47,7 @@ class Tally:
         tracemalloc.stop()
         if order and order.quantity == "memory":
             gc.collect()  # empties the free lists, and makes later collections fall at the same moments
+            gc.set_threshold(100, 3, 3)  # garbage in cycles must not pile up, nor differently in each Python
             tracemalloc.start()
 
     def tick(self, site: str) -> bool:
