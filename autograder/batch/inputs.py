@@ -55,7 +55,8 @@ def _read_class(path: Path, ours: Collection[Path], slug: str, enrolled: Contain
         return download
     if isinstance(root, ZipEntry):
         return _plain(entries) if _is_class(entries, slug) else None
-    return None if (path / "checks/recording.bin").exists() else _plain(top)
+    is_clone = (path / ".git").exists() and slug in map(_stem, top)
+    return None if is_clone or (path / "checks/recording.bin").exists() else _plain(top)
 
 
 def _inside(entry: Entry) -> Entry | None:
@@ -75,7 +76,9 @@ def _open_zip(path: Path) -> ZipEntry | None:
     try:
         return ZipEntry.root(path)
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise UserError(f"{path} is damaged, or is no zip; download it again.") from None
+        raise UserError(
+            f"{path} is damaged; download it again, or put it in a folder if it is one student's."
+        ) from None
 
 
 def _is_ours(entry: Entry, ours: Collection[Path]) -> bool:

@@ -44,6 +44,7 @@ class LocalMarkers:
 
     def prepare(self) -> None:
         self._first = self._first or self._started.enter_context(self._new_sandbox())
+        self._first.warm_up(["numpy"])  # while the grader loads the tests
 
     def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
         self.prepare()

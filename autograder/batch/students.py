@@ -76,7 +76,15 @@ def _match(handins: list[Handin], roster: Roster) -> list[Person | None]:
     def find(handin: Handin) -> tuple[Person | None, bool]:
         """The one person that it can be, and whether an id says so."""
         if roster.keyed and handin.lms == roster.lms:
-            return _only(by_key.find(handin.id)), True
+            person = _only(by_key.find(handin.id))
+            # Moodle names a group's work by the group's number, which may also be some participant's.
+            is_other = (
+                person
+                and handin.lms == "Moodle"
+                and person.row.get("group")
+                and not _may_be_one(person.name, handin.name)
+            )
+            return None if is_other else person, True
         found = by_id.find(handin.id, *handin.aliases)
         if handin.lms in ("Canvas", "Moodle", "Brightspace"):
             # These numbers are internal, and may by chance be somebody else's student number.

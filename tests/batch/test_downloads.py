@@ -196,3 +196,18 @@ def test_a_bad_member_of_a_download_gets_its_row_and_no_more(grade, write):
     rows = {id: (row["status"], row["score"]) for id, row in grades(Path("out")).items()}
     assert rows == {"11": ("ok", "6"), "12": ("needs_review", "0"), "13": ("error", "")}
     assert [row[1] for row in table("out/canvas_import.csv")[2:]] == ["11", "12"]
+
+
+def test_a_moodle_groups_number_is_not_a_participants(tmp_path, write):
+    write({"roster.csv": "Identifier,Full name,Group,Grade,Last modified (grade)\nParticipant 8,Someone Else,Owls,,-"})
+    write({"class/Herons_8_assignsubmission_file/toy.py": ""})
+    students = enrol(find_handins([tmp_path / "class"], [], "toy"), Roster(tmp_path / "roster.csv"))
+    assert [(student.id, student.unmatched) for student in students] == [("8", True), ("8 (roster)", False)]
+
+
+def test_a_clone_is_one_student_and_clones_match_usernames(tmp_path, write):
+    write({f"class/hw-2-{user}/{file}": "" for user in ("a-b", "c") for file in ("toy.py", "notes.md", ".git/HEAD")})
+    write({"roster.csv": "github_username\na-b\nc"})
+    assert [handin.id for handin in find_handins([tmp_path / "class/hw-2-c"], [], "toy")] == ["hw-2-c"]
+    students = enrol(find_handins([tmp_path / "class"], [], "toy"), Roster(tmp_path / "roster.csv"))
+    assert {student.id: student.person.id for student in students} == {"hw-2-a-b": "a-b", "hw-2-c": "c"}
