@@ -102,7 +102,7 @@ def test_unmodelled_work_does_not_excuse_counted_work(judge):
 
 
 def test_a_hidden_failure_forfeits_the_question_and_shows_no_numbers(judge):
-    slow_unless_sorted = "if k > 32 and (d[1:] > d[:-1]).any():\n    d[:, None] < d\n"
+    slow_unless_sorted = "if X.shape[1] == 2 and (d[1:] > d[:-1]).any():\n    d[:, None] < d\n"
     result = judge(top_k(slow_unless_sorted + SELECTS))
     case = first_failure(result.for_student())
     assert scores(result)["top_k_time"] == 0
