@@ -60,7 +60,7 @@ def test_update_second_round(expect):
     expect.update_weights(ROUND_2, float(np.log(5) / 2), LABELS, np.array([-1, 1, -1, 1, 1, -1, 1]))
 
 
-@question("AdaBoost", hint="Follow the handout's table, and print the stump, alpha and weights of each round.")
+@question("AdaBoost", points=2, hint="Print each round's stump, alpha and weights, and compare with the handout.")
 def test_boost_by_hand(expect):
     """Scores the worked example after one, two and three rounds."""
     for rounds in (1, 2, 3):

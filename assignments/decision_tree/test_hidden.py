@@ -50,7 +50,7 @@ def noisy_classes(rng, n, d, labels):
 # entropy
 
 
-@question("entropy", points=2)
+@question("entropy", points=4)
 @pytest.mark.parametrize("classes", [2, 5])
 def test_entropy_uneven(expect, rng, classes):
     """Measures classes of different sizes, in bits."""
