@@ -127,10 +127,10 @@ def test_pipeline_on_other_splits(expect, student, rng, data, weights, target, p
 @question("loo_mse_time", points=4, needs="loo_mse", hint="Neither refit for each row nor form an n x n matrix.")
 def test_loo_time_on_other_rows(cost):
     """The work is linear in n, on other tables."""
-    cost.using(CLOSE).loo_mse(loo_inputs, n=(40, 160, 640), d=3).grows_at_most("n d^2")
+    cost.using(CLOSE).loo_mse(loo_inputs, n=(40, 160, 640, 2560), d=3).grows_at_most("n d^2")
 
 
 @question("loo_mse_memory", points=2, needs="loo_mse", hint="An identity matrix or a full SVD can be n x n too.")
 def test_loo_memory_on_other_rows(cost):
     """No n x n matrix is formed, on other tables."""
-    cost.using(CLOSE).loo_mse(loo_inputs, n=(56, 224, 896, 3584), d=1).memory_grows_at_most("n d")
+    cost.using(CLOSE).loo_mse(loo_inputs, n=(80, 320, 1280, 4096), d=1).memory_grows_at_most("n d")

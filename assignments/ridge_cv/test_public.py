@@ -79,7 +79,7 @@ def test_pipeline(expect, student, rng, data):
 @question("loo_mse_time", needs="loo_mse", hint="One fit gives every held-out error. You need only the diagonal of H.")
 def test_loo_time_with_more_rows(cost):
     """The work is linear in n."""
-    cost.using(CLOSE).loo_mse(loo_inputs, n=(32, 128, 512), d=2).grows_at_most("n d^2")
+    cost.using(CLOSE).loo_mse(loo_inputs, d=2).grows_at_most("n d^2")
 
 
 @question("loo_mse_time", needs="loo_mse", hint="Every row uses the same d x d matrix, so invert or factorise it once.")
