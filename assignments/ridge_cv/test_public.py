@@ -44,7 +44,7 @@ def test_loo_two_columns(expect):
 def test_choice_worked_example(expect):
     """Picks the handout's best penalty, from a sorted grid and from a shuffled one."""
     expect.ridge_cv(X, Y, np.array([0.25, 0.5, 1, 4]))
-    expect.ridge_cv(X, Y, np.array([1, 4, 0.25, 0.5]))
+    expect.ridge_cv(X, Y, np.array([0.5, 4, 1, 0.25]))
 
 
 @question("ridge_cv", hint="Return the penalty itself, and choose it from the grid that you were given.")
