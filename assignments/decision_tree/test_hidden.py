@@ -215,7 +215,8 @@ def tie_free(draw, *settings):
 def new_rows(rng, X, splits):
     """Unseen rows, on which it does not matter where in its gap a threshold lies."""
     rows = rng.permuted(np.tile(X, (2, 1)), axis=0)
-    for fork in splits:
+    # Gaps overlap, and a value moved down out of one may land in a lower one, so take the highest first.
+    for fork in sorted(splits, key=lambda fork: fork.below, reverse=True):
         values = rows[:, fork.feature]
         values[(fork.below < values) & (values < fork.above)] = fork.below
     return rows
