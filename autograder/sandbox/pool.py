@@ -43,7 +43,7 @@ def run_jobs(
     context = multiprocessing.get_context("fork")  # a fork inherits the collected tests and their answers
     waiting = list(reversed(range(len(jobs))))
     busy: dict[Any, int] = {}
-    children = []
+    children, links = [], []
 
     def serve(link: Connection, others: list[Connection]) -> None:
         for other in others:
@@ -66,7 +66,8 @@ def run_jobs(
         while waiting or busy:
             while waiting and len(busy) < processes:
                 ours, theirs = context.Pipe()
-                children.append(context.Process(target=serve, args=(theirs, [ours, *busy])))
+                links.append(ours)
+                children.append(context.Process(target=serve, args=(theirs, links)))
                 children[-1].start()
                 theirs.close()
                 assign(ours)
@@ -81,9 +82,13 @@ def run_jobs(
                     assign(link)
                 yield job, outcome
     finally:
-        for child in children:
-            if busy:
-                child.terminate()
+        # A signal can be swallowed by the code that it interrupts. A closed link always ends a process's loop.
+        for ours in links:
+            ours.close()
+        started = [child for child in children if child.pid]
+        for child in started if busy else []:
+            child.terminate()
+        for child in started:
             child.join()
 
 

@@ -1,4 +1,6 @@
 import contextlib
+import io
+import multiprocessing
 import os
 import random
 import resource
@@ -16,6 +18,7 @@ from support import SOLUTION, TOY, autograder, grades, with_double
 from autograder.batch.course_exam import CourseExam
 from autograder.batch.store import open_store
 from autograder.formats.archives import STORE
+from autograder.sandbox.pool import run_jobs
 
 WRONG = with_double("return x")
 ARGUMENTS = ["grade", "toy", "class", "--course", TOY.root, "-j", "2", "--out"]
@@ -116,3 +119,15 @@ def test_a_store_that_cannot_be_read_is_left_alone(grade, write, cause):
     before = Path("out", STORE).read_bytes()
     assert cause in grade("class", status=2)
     assert Path("out", STORE).read_bytes() == before
+
+
+def test_stopping_early_ends_a_process_that_swallows_the_signal():
+    def work(sandbox, seconds):
+        with contextlib.suppress(KeyboardInterrupt):
+            time.sleep(seconds)
+
+    outcomes = run_jobs(work, [0.3, 600, 600], io.StringIO, 2)
+    assert next(outcomes) == (0.3, None)
+    time.sleep(0.1)
+    outcomes.close()
+    assert multiprocessing.active_children() == []
