@@ -18,7 +18,9 @@ def near_the_maximum(got, want, args):
     outside = np.flatnonzero(~((alpha >= -ROUNDING) & (alpha <= C + ROUNDING)))
     assert not outside.size, f"alpha[{outside[0]}] is {alpha[outside[0]]:.6g}, but must lie between 0 and C = {C:g}."
     reached, best = dual(alpha, K, y), dual(np.asarray(want), K, y)
-    assert reached >= 0.99 * best, f"Your dual objective is {reached:.5g}, more than 1% below {best:.5g}."
+    assert abs(reached - best) <= 0.01 * abs(best), (
+        f"Your dual objective is {reached:.5g}, not within 1% of {best:.5g}."
+    )
 
 
 def tumours(data):

@@ -81,7 +81,7 @@ def test_rbf_with_itself(expect):
 @question("rbf_kernel_memory", needs="rbf_kernel", hint="Expand the square, or take one row or one feature at a time.")
 def test_rbf_memory(cost):
     """The memory does not grow as n x m x d."""
-    measured = cost.rbf_kernel(two_clouds, n=(64, 256, 1024), m=(4, 16, 64), d=(3, 12, 48))
+    measured = cost.rbf_kernel(two_clouds, n=(64, 256, 1024), m=(3, 12, 48), d=(2, 8, 32))
     measured.memory_grows_at_most("n m + n d + m d")
 
 
@@ -105,7 +105,7 @@ def test_dual_worked_example(expect):
         expect.using(near_the_maximum).fit_kernel_svm(K, np.array([1, -1, 1]), C)
 
 
-@question("fit_kernel_svm", hint="Most of these rows are beyond the margin, and their alphas must stop at 0.")
+@question("fit_kernel_svm", hint="Some alphas end at 0, some at C, and the rest take many steps to settle.")
 def test_dual_tumours(expect, data):
     """Solves the dual for 29 tumours with a linear kernel."""
     X, y = tumours(data)

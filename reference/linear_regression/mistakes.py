@@ -59,6 +59,12 @@ def ignores_intercept(X, y, w, b):
     return solution.mse_gradient(X, y, w, 0.0)
 
 
+@mistake(of="mse_gradient", hint="Your residual is an n x n matrix. A column minus a flat array broadcasts.")
+def column_minus_flat(X, y, w, b):
+    residual = X @ w.reshape(-1, 1) + b - y
+    return 2 * (X.T @ residual) / len(X), 2 * residual.mean()
+
+
 # gradient_descent
 
 
@@ -115,7 +121,17 @@ def limits_each_exponent(X, degree):
     return np.column_stack([(X**powers).prod(axis=1) for powers in product(range(degree + 1), repeat=X.shape[1])])
 
 
+@mistake(of="polynomial_features", hint="You raise each feature to each power, 0 included. Features must multiply too.")
+def powers_side_by_side(X, degree):
+    return np.hstack([X**power for power in range(degree + 1)])
+
+
 # bias_variance
+
+
+@mistake(of="bias_variance", hint="The two numbers are right, but the squared bias comes first.")
+def variance_first(predictions, truth):
+    return solution.bias_variance(predictions, truth)[::-1]
 
 
 @mistake(of="bias_variance", hint="Your variance divides by one less than the number of models. Use ddof 0.")
