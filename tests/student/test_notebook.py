@@ -180,7 +180,7 @@ def test_each_notebook_runs_blank_and_solved(slug, tmp_path):
         (folder / f"{slug}.ipynb").write_bytes(write_cells(solved))
         states, errors, submitted = run_all(run, solved)
         assert (states, errors) == ({"passed"}, {""})
-        assert "All public tests pass" in submitted and "kernel" not in submitted
+        assert "All public tests pass" in submitted and "submit again" not in submitted
 
     # Grading runs neither the cells that we added nor the experiments.
     code = from_cells("", solved).code
