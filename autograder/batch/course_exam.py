@@ -1,12 +1,13 @@
 """One of a course's own assignments, as a batch sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.batch.digests import digest_paths
 from autograder.course import Assignment
-from autograder.formats.archives import Files
+from autograder.formats.archives import Files, write_files
 from autograder.formats.gradescope import results_json
 from autograder.formats.submissions import Brief, choose, parse_file
 from autograder.results import DECIMALS, Result
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class CourseSource:
+    warm_modules: Sequence[str] = ()
+
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.secrets = [assignment.course.root]
@@ -40,7 +43,7 @@ class CourseSource:
 class CourseExam:
     def __init__(self, suite: "Suite", given_cells: list[str]) -> None:
         recording = suite.recording
-        self.suite = suite
+        self.suite, self._given_cells = suite, given_cells
         self.title = suite.settings.title
         self.questions = {question.id: question.points for question in recording.questions}
         self.points = round(sum(self.questions.values()), DECIMALS)
@@ -60,3 +63,13 @@ class CourseExam:
 
     def class_files(self, results: Mapping[str, Result | None]) -> Files:
         return {}
+
+    def portable(self) -> Callable[[Path], "CourseExam"]:
+        return partial(_unpack, self.suite.bundle(hidden=True), self._given_cells)
+
+
+def _unpack(bundle: Files, given_cells: list[str], folder: Path) -> CourseExam:
+    from autograder.testing.suite import Suite
+
+    write_files(folder, bundle)
+    return CourseExam(Suite.load(folder), given_cells)

@@ -29,9 +29,13 @@ def digest_paths(paths: Iterable[Path]) -> bytes:
     return digest(parts)
 
 
+def digest_source() -> bytes:
+    """Of this package."""
+    return digest_paths(path for path in sorted(ENGINE.iterdir()) if path.name != "bank" and not is_clutter(path.name))
+
+
 def digest_engine() -> bytes:
     """Of this package, and of which versions of Python and the libraries are installed."""
-    ours = [path for path in sorted(ENGINE.iterdir()) if path.name != "bank" and not is_clutter(path.name)]
     folders = [folder for folder in sys.path if os.path.isdir(folder)]
     libraries = sorted({name for folder in folders for name in os.listdir(folder) if name.endswith(".dist-info")})
-    return digest([digest_paths(ours), ascii((sys.version, libraries)).encode()])
+    return digest([digest_source(), ascii((sys.version, libraries)).encode()])

@@ -1,6 +1,6 @@
 """What a batch needs to know of an assignment, whether it is ours or otter's."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -33,12 +33,17 @@ class Exam(Protocol):
     def class_files(self, results: Mapping[str, Result | None]) -> Files:
         """Further files for the output folder. A student whom the grader failed has no result."""
 
+    def portable(self) -> Callable[[Path], "Exam"]:
+        """Opens this exam on another machine, in an empty folder. It can be pickled."""
+
 
 class ExamSource(Protocol):
     """An exam before it is opened, which may be slow. A rerun in which nothing changed need not open it."""
 
     secrets: list[Path]
     """What student code must not read."""
+    warm_modules: Sequence[str]
+    """What a sandbox can import while the exam is being opened."""
 
     def fingerprint(self) -> bytes:
         """A digest of the tests, data and settings."""

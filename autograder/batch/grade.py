@@ -36,6 +36,7 @@ class Job:
     inputs: list[Path]
     out: Path
     jobs: int | None = None
+    scheduler: str | None = None
     unconfined: bool = False
     release_hidden: bool = False
     roster: Path | None = None
@@ -56,9 +57,16 @@ def grade(job: Job) -> bool:
     enrolled = {person.id for person in roster.people} if roster else set()
     ours = [path.resolve() for path in (job.out, *job.tables, *job.source.secrets)]
     students = enrol(find_handins(job.inputs, ours, job.slug, enrolled), roster)
-    markers = LocalMarkers([*job.source.secrets, job.out, *job.inputs, *job.tables], job.jobs, job.unconfined)
-    with open_store(job.out) as store, contextlib.closing(markers):
+    with open_store(job.out) as store, contextlib.closing(_markers(job)) as markers:
         return _Run(job, students, roster, store).complete(markers)
+
+
+def _markers(job: Job) -> Markers:
+    if job.scheduler:
+        from autograder.batch.cluster import ClusterMarkers
+
+        return ClusterMarkers(job.scheduler, job.unconfined)
+    return LocalMarkers([*job.source.secrets, job.out, *job.inputs, *job.tables], job.jobs, job.unconfined)
 
 
 class _Run:
@@ -86,7 +94,7 @@ class _Run:
         job, students = self.job, self.students
         waiting = {s.id: s for s in students if s.handin and self.keys[s.id] not in self.store}
         if waiting:
-            markers.prepare()
+            markers.prepare(job.source.warm_modules)
         # Every table is read before any marking, so that a fault in one shows at once.
         tables = dict.fromkeys(filter(None, (job.marks or self.output.edited_marks(), job.extensions)))
         book = Gradebook(self.outline, Decisions([*map(Table, tables)], students, self.outline.written), job.deadline)

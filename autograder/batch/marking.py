@@ -25,8 +25,8 @@ MAX_SHOWN_ANSWER = 10_000
 
 
 class Markers(Protocol):
-    def prepare(self) -> None:
-        """Says that there will be work, before the exam is opened. Returns at once."""
+    def prepare(self, modules: Sequence[str]) -> None:
+        """Says that there will be work that needs `modules`, before the exam is opened. Returns at once."""
 
     def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
         """Yields `mark_one`'s outcomes as they finish."""
@@ -42,12 +42,12 @@ class LocalMarkers:
         self._first: Sandbox | None = None
         self._started = contextlib.ExitStack()
 
-    def prepare(self) -> None:
+    def prepare(self, modules: Sequence[str]) -> None:
         self._first = self._first or self._started.enter_context(self._new_sandbox())
-        self._first.warm_up(["numpy"])  # while the grader loads the tests
+        self._first.warm_up(["numpy", *modules])  # while the grader loads the tests
 
     def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
-        self.prepare()
+        self.prepare([])
         if self._first and not self.unconfined:
             require_confinement(self._first)
 

@@ -17,6 +17,7 @@ def add_commands(commands: Commands) -> None:
     add("inputs", nargs="+", type=Path, metavar="INPUT", help="a submission, a folder of them or an LMS download")
     add("--out", type=Path, metavar="DIR", required=True, help="where to write the results")
     add("-j", "--jobs", type=positive, metavar="N", help="submissions at a time (default: all cores)")
+    add("--scheduler", metavar="ADDRESS", help="mark on this Dask cluster, which must be private")
     add("--unconfined", action="store_true", help="run student code with your own rights")
     add("--release-hidden", action="store_true", help="show students the details of hidden tests")
     add = parser.add_argument_group("roster and policy").add_argument
@@ -37,7 +38,7 @@ def _grade(options: Options) -> int:
     from autograder.batch.grade import Job, grade
     from autograder.batch.policy import Deadline
 
-    names = "inputs out jobs unconfined release_hidden roster column marks extensions".split()
+    names = "inputs out jobs scheduler unconfined release_hidden roster column marks extensions".split()
     deadline = Deadline.read(options.due, options.grace, options.late_penalty)
     slug = Path(options.assignment).stem.partition("-autograder")[0].removesuffix("-otter")
     job = Job(_source(options), slug, deadline=deadline, **{name: getattr(options, name) for name in names})
@@ -46,14 +47,16 @@ def _grade(options: Options) -> int:
 
 def _source(options: Options) -> "ExamSource":
     from autograder.batch.course_exam import CourseSource
-    from autograder.course import Course, Limits
+    from autograder.course import Course
 
     given = {"seconds": options.seconds, "load_seconds": options.seconds, "memory_mb": options.memory_mb}
     limits = {name: value for name, value in given.items() if value}
     if options.assignment.lower().endswith(".zip"):
-        from autograder.batch.otter import OtterSource
+        from msgspec.structs import replace
 
-        return OtterSource(Path(options.assignment), Limits(**limits) if limits else None)
+        from autograder.batch.otter import LIMITS, OtterSource
+
+        return OtterSource(Path(options.assignment), replace(LIMITS, **limits))
     if limits:
         raise UserError("--seconds and --memory-mb are for otter zips; set [limits] in assignment.toml instead.")
     return CourseSource(Course.find(options.course).assignment(options.assignment))

@@ -36,7 +36,7 @@ def run_jobs(
     A `spare` sandbox saves starting one, if the jobs run in this process. It is closed either way.
     """
     if min(processes, len(jobs)) <= 1 or sys.platform != "linux":
-        yield from zip(jobs, _outcomes(work, iter(jobs), new_sandbox, spare), strict=True)
+        yield from zip(jobs, outcomes_of(work, iter(jobs), new_sandbox, spare), strict=True)
         return
     if spare:
         spare.close()
@@ -51,7 +51,7 @@ def run_jobs(
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            for outcome in _outcomes(work, (jobs[index] for index in iter(link.recv, None)), new_sandbox):
+            for outcome in outcomes_of(work, (jobs[index] for index in iter(link.recv, None)), new_sandbox):
                 link.send(outcome)
         except (EOFError, ConnectionError, KeyboardInterrupt):
             pass
@@ -92,12 +92,13 @@ def run_jobs(
             child.join()
 
 
-def _outcomes(
+def outcomes_of(
     work: Callable[[Sandbox, Job], Outcome],
     jobs: Iterator[Job],
     new_sandbox: Callable[[], Sandbox],
     spare: Sandbox | None = None,
-) -> Iterator[Outcome | GraderFailure]:
+) -> Generator[Outcome | GraderFailure, None, None]:
+    """Does the jobs one by one. A failure costs its own job, and the next one gets a new sandbox."""
     sandbox = spare or new_sandbox()
     try:
         for job in jobs:

@@ -1,6 +1,7 @@
 """Grades an existing otter assignment from its autograder zip."""
 
 import hashlib
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,8 +15,7 @@ LIMITS = Limits(seconds=30, load_seconds=120, memory_mb=4096)
 
 
 class OtterSource:
-    warm_modules = (KERNEL,)
-    """What a sandbox can import while the exam is being opened."""
+    warm_modules: Sequence[str] = (KERNEL,)
 
     def __init__(self, zip_path: Path, limits: Limits | None = None) -> None:
         if not zip_path.is_file():

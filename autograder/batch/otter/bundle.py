@@ -46,6 +46,7 @@ class Settings(msgspec.Struct):
 
 @dataclass
 class Bundle:
+    path: Path
     title: str
     settings: Settings
     sources: dict[str, str]
@@ -86,7 +87,7 @@ def read_bundle(path: Path) -> Bundle:
     notices += check_requirements(texts.get("environment.yml", ""), texts.get("requirements.txt", ""))
     with _inside(support):
         tests = {stem: _load(stem, source, path, notices) for stem, source in sources.items()}
-    return Bundle(settings.assignment_name or path.stem, settings, sources, tests, notices, unpacked)
+    return Bundle(path, settings.assignment_name or path.stem, settings, sources, tests, notices, unpacked)
 
 
 def _unhonoured(settings: Settings, path: Path) -> list[str]:

@@ -1,13 +1,14 @@
 """Marks a submission to an otter assignment. The worker reports verdicts, and the scores are worked out here."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from autograder.batch.otter import LIMITS, scoring
-from autograder.batch.otter.bundle import Bundle
+from autograder.batch.otter.bundle import Bundle, read_bundle
 from autograder.batch.otter.notebook import assignment_name, find_work, imported_modules, layout_use, steps_of
 from autograder.batch.otter.run import Findings, Run, Statement, reason
 from autograder.course import Limits
@@ -83,6 +84,9 @@ class OtterExam:
     def class_files(self, results: Mapping[str, Result | None]) -> Files:
         return {"final_grades.csv": scoring.final_grades(self.questions, results)}
 
+    def portable(self) -> Callable[[Path], "OtterExam"]:
+        return partial(_unpack, self.bundle.path.name, self.bundle.path.read_bytes(), self.limits)
+
     def _other_assignment(self, submission: Submission) -> str:
         wanted = self.bundle.settings.assignment_name
         if wanted and submission.is_notebook and (got := assignment_name(submission)) != wanted:
@@ -126,6 +130,11 @@ class OtterExam:
                 "for NumPy 2 printing values as np.True_ or np.float64(1.5)."
             )
         return notes
+
+
+def _unpack(name: str, content: bytes, limits: Limits, folder: Path) -> OtterExam:
+    (folder / name).write_bytes(content)
+    return OtterExam(read_bundle(folder / name), limits)
 
 
 def _doubts(run: Run, found: Findings) -> list[str]:

@@ -1,0 +1,94 @@
+"""Marks on a Dask cluster. The tests and the submissions travel as bytes, so no disk is shared."""
+
+import contextlib
+import logging
+import pickle
+import uuid
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from autograder.batch import cluster_node
+from autograder.batch.digests import digest_source
+from autograder.batch.exam import Exam
+from autograder.batch.store import Marked
+from autograder.errors import UserError
+from autograder.formats.archives import Files, Refused
+from autograder.formats.handins import Handin
+from autograder.sandbox.pool import GraderFailure
+
+_PATIENCE_SECONDS = 20
+
+
+class ClusterMarkers:
+    def __init__(self, address: str, unconfined: bool) -> None:
+        self.address, self.unconfined = address, unconfined
+        self._batch = uuid.uuid4().hex
+        self._started = contextlib.ExitStack()
+
+    def prepare(self, modules: Sequence[str]) -> None:
+        pass
+
+    def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
+        client = self._connect()
+        from distributed import KilledWorker, as_completed
+
+        # Dask can run a task again when the worker that held its value dies. It cannot scatter again.
+        setup = client.submit(bytes, pickle.dumps((exam.portable(), self.unconfined)), pure=False)
+        waiting, sent, finished = iter(handins), dict[Any, Handin](), as_completed()
+
+        def top_up() -> None:
+            """Only a few submissions for each thread are in flight, so the class is never in memory at once."""
+            room = 3 * max(1, sum(client.nthreads().values())) - len(sent)
+            for handin in islice(waiting, max(room, 0)):
+                future = client.submit(cluster_node.mark, self._batch, setup, _read(handin), pure=False)
+                sent[future] = handin
+                finished.add(future)
+
+        top_up()
+        for future in finished:
+            try:
+                outcome = future.result()
+            except KilledWorker:
+                outcome = GraderFailure("Every worker that tried this submission was killed.")
+            except UserError:
+                raise
+            except Exception as error:
+                outcome = GraderFailure(f"The cluster failed: {type(error).__name__}: {error}")
+            handin = sent.pop(future)
+            top_up()
+            yield handin, outcome
+
+    def close(self) -> None:
+        self._started.close()
+
+    def _connect(self) -> Any:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise UserError('--scheduler needs Dask; run `pip install ".[cluster]"` in a clone.') from None
+        logging.getLogger("distributed").setLevel(logging.ERROR)
+        try:
+            client = self._started.enter_context(Client(self.address, timeout=_PATIENCE_SECONDS))
+            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+        except (OSError, ValueError):
+            raise UserError(
+                f"No scheduler with a worker answers at {self.address}; start `dask scheduler` and `dask worker`."
+            ) from None
+        for worker, found in client.run(digest_source, on_error="return").items():
+            if found != digest_source():
+                raise UserError(f"The worker {worker} lacks this version of ml-autograder; install it there.")
+        self._started.callback(_release, client, self._batch)
+        return client
+
+
+def _release(client: Any, batch: str) -> None:
+    with contextlib.suppress(OSError):
+        client.run(cluster_node.release, batch, on_error="ignore")
+
+
+def _read(handin: Handin) -> Files | Refused | OSError:
+    try:
+        return handin.read()
+    except (Refused, OSError) as error:
+        return error
