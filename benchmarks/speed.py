@@ -1,0 +1,246 @@
+"""Times every interface, beside otter and nbgrader where they do the same job.
+
+python benchmarks/speed.py [PART ...] [--nbgrader PATH]
+
+Submissions are distinct, the result cache is empty, confinement is on, and the scores must agree. A peer gets as many
+workers as we do. It is timed on a sample, which is scaled up, since its time for a submission does not vary with
+the size of the class.
+"""
+
+import argparse
+import csv
+import json
+import multiprocessing
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import psutil
+from classes import distinct_works, make_class
+from otter_courses import LIGHT, PLOTS, write_nbgrader_course
+
+from autograder.authoring.templates import Templates
+from autograder.course import Assignment, Course
+from autograder.demo import sample_class
+from autograder.formats.notebooks import write_cells
+from autograder.sandbox.pool import cores
+from autograder.testing.suite import Suite
+
+BANK = Course.bundled()
+WORKERS = cores()
+OURS = [sys.executable, "-m", "autograder"]
+OTTER = [sys.executable, "-m", "otter"]
+
+Row = tuple[str, float, str, float | None]
+"""The work, our seconds, what they are compared with, and its seconds."""
+
+
+def timed(*command: object, cwd: Path | None = None) -> float:
+    start = time.perf_counter()
+    run = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True, check=False)
+    assert run.returncode == 0, f"{command} failed:\n{run.stdout[-2000:]}{run.stderr[-2000:]}"
+    return time.perf_counter() - start
+
+
+def typical(measure: Callable[[], float], times: int = 5) -> float:
+    measure()  # fills the bytecode and file caches
+    return statistics.median(measure() for _ in range(times))
+
+
+def grade(assignment: object, work: Path, *options: object) -> tuple[float, dict[str, float]]:
+    with tempfile.TemporaryDirectory() as out:
+        seconds = timed(*OURS, "grade", assignment, work, "--out", out, *options)
+        with open(Path(out, "grades.csv"), encoding="utf-8-sig") as file:
+            return seconds, {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
+
+
+def otter_run(bundle: Path, notebook: Path) -> float:
+    with tempfile.TemporaryDirectory() as out:
+        timed(*OTTER, "run", "-a", bundle, "-o", out, notebook)
+        results = json.loads(Path(out, "results.json").read_text())
+    return sum(test.get("score", 0) for test in results["tests"])
+
+
+def otter_api(bundle: Path, notebook: Path) -> float:
+    from otter.api import grade_submission
+
+    return grade_submission(str(notebook), str(bundle), quiet=True).total
+
+
+def peer(pool, score, bundle: Path, sample: Sequence[Path], ours: dict[str, float]) -> float:
+    """The peer's seconds for the whole class."""
+    start = time.perf_counter()
+    theirs = list(pool.map(score, [bundle] * len(sample), sample))
+    seconds = time.perf_counter() - start
+    assert [round(s, 3) for s in theirs] == [round(ours[path.stem], 3) for path in sample], (theirs, ours)
+    return seconds * len(ours) / len(sample)
+
+
+def light(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    bundle, notebooks = LIGHT.build(folder / "course"), LIGHT.write_class(folder / "class", 200)
+    cold = typical(lambda: grade(bundle, notebooks[0])[0])
+    yield "One light notebook, cold", cold, "otter run", typical(lambda: clock(otter_run, bundle, notebooks[0]), 3)
+
+    seconds, scores = sorted((grade(bundle, folder / "class") for _ in range(3)), key=lambda run: run[0])[1]
+    with ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn")) as pool:
+        peer(pool, otter_api, bundle, notebooks[: 2 * WORKERS], scores)  # warms every process
+        theirs = peer(pool, otter_api, bundle, notebooks[: 10 * WORKERS], scores)
+    yield "200 light notebooks", seconds, "otter.api, warm", theirs
+    if options.nbgrader:
+        yield "200 light notebooks", seconds, "nbgrader", nbgrader(options.nbgrader, folder, scores)
+
+
+def nbgrader(program: Path, folder: Path, ours: dict[str, float], size: int = 10) -> float:
+    """Each worker gets a course of its own, since a course's database takes one writer. Start-up is not counted."""
+    roots = [folder / f"nbgrader{worker}" for worker in range(WORKERS)]
+    for root in roots:
+        write_nbgrader_course(LIGHT, root, size)
+        timed(program, "generate_assignment", LIGHT.name, cwd=root)
+    with ThreadPoolExecutor(WORKERS) as pool:
+        seconds = max(pool.map(lambda root: timed(program, "autograde", LIGHT.name, cwd=root), roots))
+    start_up = timed(program, "export", cwd=roots[0])
+    with open(roots[0] / "grades.csv") as file:
+        assert all(float(row["score"]) == ours[row["student_id"]] for row in csv.DictReader(file))
+    return (seconds - start_up) * len(ours) / (size * WORKERS)
+
+
+def plots(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    bundle, notebooks = PLOTS.build(folder / "course"), PLOTS.write_class(folder / "class", 40)
+    seconds, scores = grade(bundle, folder / "class")
+    with ThreadPoolExecutor(WORKERS) as pool:
+        theirs = peer(pool, otter_run, bundle, notebooks[: 3 * WORKERS], scores)
+    yield "40 plot-heavy notebooks", seconds, "otter run", theirs
+
+
+def bank(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    for assignment in BANK.assignments(options.slug):
+        slug = assignment.slug
+        timed(*OURS, "build", slug, "--out", folder)
+        (folder / slug).mkdir()
+        notebooks = [folder / slug / f"student{number}.ipynb" for number in range(40)]
+        for path, (_, content) in zip(notebooks, distinct_works(solved(assignment), slug), strict=False):
+            path.write_bytes(content)
+        seconds, scores = grade(slug, folder / slug)
+        with ThreadPoolExecutor(WORKERS) as pool:
+            theirs = peer(pool, otter_run, folder / f"{slug}-otter.zip", notebooks[:WORKERS], scores)
+        yield f"40 solved `{slug}` notebooks", seconds, "otter run", theirs
+
+
+def solved(assignment: Assignment) -> dict[str, bytes]:
+    templates = Templates(assignment, Suite.record(assignment).recording)
+    source = assignment.read(assignment.reference / "solution.py")
+    return {f"{assignment.slug}.ipynb": write_cells(templates.solved_cells(source))}
+
+
+def student(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    timed(*OURS, "build", "lasso", "--out", folder)
+    with zipfile.ZipFile(folder / "lasso-student.zip") as archive:
+        archive.extractall(folder)
+    home = folder / "lasso"
+    ((name, content),) = solved(BANK.assignment("lasso")).items()
+    (home / name).write_bytes(content)
+    with zipfile.ZipFile(LIGHT.build(folder / "course")) as archive:
+        archive.extractall(folder / "light")
+    (notebook,) = LIGHT.write_class(folder / "light", 1)
+    theirs = typical(lambda: timed(*OTTER, "check", notebook.name, cwd=notebook.parent), 3)
+    yield "`check` of solved `lasso`", typical(lambda: timed(*OURS, "check", cwd=home)), "otter check, light", theirs
+    yield "`submit`", typical(lambda: timed(*OURS, "submit", cwd=home)), "", None
+
+    command = [*OURS, "check", "--watch", "--json", "-q", "soft_threshold"]
+    with subprocess.Popen(command, cwd=home, stdout=subprocess.PIPE) as watcher:
+
+        def save_and_wait() -> None:
+            (home / name).write_bytes((home / name).read_bytes() + b"\n")
+            json.loads(watcher.stdout.readline())
+
+        watcher.stdout.readline()
+        time.sleep(0.5)
+        rerun = typical(lambda: clock(save_and_wait))
+        watcher.terminate()
+    yield "`check --watch`, from saving to one question's result", rerun, "", None
+
+
+def scale(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    bundle = LIGHT.build(folder / "course")
+    for size in (1000, 10_000):
+        works = (("light.ipynb", LIGHT.notebook(LIGHT.answers(n), "light.ipynb").encode()) for n in range(size))
+        download, roster = make_class(folder / str(size), "canvas", size, works)
+        command = [*OURS, "grade", bundle, download, "--roster", roster, "--out", folder / f"out{size}"]
+        seconds, megabytes = with_memory(command)
+        report = (folder / f"out{size}/report.html").stat().st_size / 1e6
+        yield f"{size:,} light notebooks from Canvas ({megabytes:.0f} MB; report {report:.1f} MB)", seconds, "", None
+        yield f"The same {size:,}, unchanged", timed(*command), "", None
+
+
+def classes(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    assignment = BANK.assignment("knn")
+    templates = Templates(assignment, Suite.record(assignment).recording)
+    samples = sample_class(assignment, templates, assignment.reference / "sample_class.toml")
+    del samples["endless_loop.py"]  # it would time the limit, not the grader
+    download, _ = make_class(folder / "few", "plain", 100, distinct_works(samples, "knn"))
+    yield "100 mixed `knn` submissions", grade("knn", download)[0], "one worker", grade("knn", download, "-j", 1)[0]
+    download, roster = make_class(folder / "many", "moodle", 1000, islice(distinct_works(samples, "knn"), 1000))
+    command = [*OURS, "grade", "knn", download, "--roster", roster, "--out", folder / "out"]
+    seconds, megabytes = with_memory(command)
+    yield f"1,000 mixed `knn` submissions from Moodle ({megabytes:.0f} MB)", seconds, "", None
+    yield "The same 1,000, unchanged", typical(lambda: timed(*command), 3), "", None
+
+
+def commands(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    yield "`--help`", typical(lambda: timed(*OURS, "--help")), "", None
+    yield "`list`", typical(lambda: timed(*OURS, "list"), 3), "", None
+    yield "`demo`", timed(*OURS, "demo", "--out", folder / "demo"), "", None
+    yield "`build` of the whole bank", timed(*OURS, "build", "--out", folder / "zips"), "", None
+    yield "`verify` of the whole bank", timed(*OURS, "verify"), "", None
+
+
+def clock(function: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - start
+
+
+def with_memory(command: list[object]) -> tuple[float, float]:
+    """Seconds, and the peak MB of the whole process tree, with each shared page counted once."""
+    start, peak = time.perf_counter(), 0
+    grader = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    while psutil.wait_procs([grader], timeout=0.5)[1]:
+        try:
+            peak = max(peak, sum(p.memory_full_info().pss for p in (grader, *grader.children(recursive=True))))
+        except psutil.Error:
+            continue  # a worker ended meanwhile
+    assert grader.returncode == 0
+    return time.perf_counter() - start, peak / 1e6
+
+
+PARTS = {part.__name__: part for part in (light, plots, bank, student, scale, classes, commands)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--slug", action="append", default=[], help="limits `bank` to this assignment")
+    parser.add_argument("--nbgrader", type=Path, default=shutil.which("nbgrader"), help="from a separate environment")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {min(unknown)}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # without cached bytecode, otter looks twice as slow as it is
+    print("| Work | Ours | Against | Theirs | Ratio |\n|---|--:|---|--:|--:|")
+    for name in options.parts or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            for work, ours, against, theirs in PARTS[name](Path(folder), options):
+                versus = f"{theirs:.1f} s | {theirs / ours:.1f}×" if theirs else "|"
+                print(f"| {work} | {ours:.2f} s | {against} | {versus} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
