@@ -146,19 +146,19 @@ def forgets_old_weights(w, alpha, y, y_pred):
 @mistake(of="AdaBoost", hint="The scores are right, but predict follows the first stump alone. All of them vote.")
 class FirstStumpDecides(solution.AdaBoost):
     def predict(self, X):
-        return solution._ask(X, *self._voters[0][1])
+        return solution._ask(X, *self._stumps[0])
 
 
 @mistake(of="AdaBoost", hint="Every stump has an equal vote in your score. Where does it use alpha?")
 class EqualVotes(solution.AdaBoost):
     def decision_function(self, X):
-        return sum(solution._ask(X, *stump) for _, stump in self._voters)
+        return sum(solution._ask(X, *stump) for stump in self._stumps)
 
 
 @mistake(of="AdaBoost", hint="Your score is a weighted mean of the votes. It should be their weighted sum.")
 class MeanVote(solution.AdaBoost):
     def decision_function(self, X):
-        return super().decision_function(X) / sum(alpha for alpha, _ in self._voters)
+        return super().decision_function(X) / sum(self._alphas)
 
 
 @mistake(of="AdaBoost", hint="predict gives 0 for the negative class. The labels are -1 and +1.")
@@ -170,7 +170,8 @@ class PredictsZeroOrOne(solution.AdaBoost):
 @mistake(of="AdaBoost", hint="Every round picks the same stump. Do the new weights reach the next round?")
 class NeverReweights(solution.AdaBoost):
     def fit(self, X, y):
-        self._voters = solution.AdaBoost(1).fit(X, y)._voters * self.n_rounds
+        first = solution.AdaBoost(1).fit(X, y)
+        self._stumps, self._alphas = first._stumps * self.n_rounds, first._alphas * self.n_rounds
         return self
 
 
@@ -178,10 +179,11 @@ class NeverReweights(solution.AdaBoost):
 class StopsEarly(solution.AdaBoost):
     def fit(self, X, y):
         scores = np.zeros(len(y))
-        for done, (alpha, stump) in enumerate(super().fit(X, y)._voters, start=1):
+        super().fit(X, y)
+        for done, (alpha, stump) in enumerate(zip(self._alphas, self._stumps, strict=True), start=1):
             scores += alpha * solution._ask(X, *stump)
             if np.all(scores * y > 0):
-                self._voters = self._voters[:done]
+                del self._stumps[done:], self._alphas[done:]
                 break
         return self
 
@@ -189,8 +191,9 @@ class StopsEarly(solution.AdaBoost):
 @mistake(of="AdaBoost", hint="A second fit keeps the stumps of the first. Start each fit with none.")
 class KeepsOldStumps(solution.AdaBoost):
     def fit(self, X, y):
-        earlier = getattr(self, "_voters", [])
-        self._voters = earlier + super().fit(X, y)._voters
+        stumps, alphas = getattr(self, "_stumps", []), getattr(self, "_alphas", [])
+        super().fit(X, y)
+        self._stumps, self._alphas = stumps + self._stumps, alphas + self._alphas
         return self
 
 
@@ -200,21 +203,23 @@ class KeepsOldStumps(solution.AdaBoost):
 @mistake(of="AdaBoost_time", hint="Each round rebuilds the weights by running every earlier stump.")
 class WeightsFromScratch(solution.AdaBoost):
     def fit(self, X, y):
-        self._voters = []
+        self._stumps, self._alphas = [], []
         for _ in range(self.n_rounds):
             w = np.exp(-y * self.decision_function(X))
             *stump, error = solution.best_stump(X, y, w / w.sum())
-            self._voters.append((solution.stump_weight(error), stump))
+            self._stumps.append(stump)
+            self._alphas.append(solution.stump_weight(error))
         return self
 
 
 @mistake(of="AdaBoost_time", hint="Each round multiplies out the whole table of earlier predictions.")
 class GrowingTable(solution.AdaBoost):
     def fit(self, X, y):
-        self._voters, table = [], np.zeros((0, len(y)))
+        self._stumps, self._alphas, table = [], [], np.zeros((0, len(y)))
         for _ in range(self.n_rounds):
             w = np.exp(-y * table.sum(axis=0))
             *stump, error = solution.best_stump(X, y, w / w.sum())
-            self._voters.append((solution.stump_weight(error), stump))
+            self._stumps.append(stump)
+            self._alphas.append(solution.stump_weight(error))
             table = np.vstack([table, solution.stump_weight(error) * solution._ask(X, *stump)])
         return self

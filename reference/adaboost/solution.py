@@ -16,7 +16,7 @@ def best_stump(X, y, w):
     for feature, values in enumerate(X.T):
         thresholds, position = np.unique(values, return_inverse=True)
         # Passing a row makes it a mistake of polarity +1 if it is positive, and mends one if it is negative.
-        errors_of_plus = w[y == -1].sum() + np.bincount(position, weights=w * y).cumsum()
+        errors_of_plus = w[y == -1].sum() + np.bincount(position, weights=np.where(y == 1, w, -w)).cumsum()
         for polarity, errors in ((1, errors_of_plus), (-1, 1 - errors_of_plus)):
             best = errors.argmin()
             stumps.append((feature, float(thresholds[best]), polarity, float(errors[best])))
@@ -37,7 +37,7 @@ def update_weights(w, alpha, y, y_pred):
     w, y and y_pred have shape (n,). y_pred holds the latest stump's predictions, -1 or +1, and
     alpha is that stump's weight.
     """
-    scaled = w * np.exp(-alpha * y * y_pred)
+    scaled = w * np.exp(np.where(y_pred == y, -alpha, alpha))
     return scaled / scaled.sum()
 
 
@@ -57,18 +57,19 @@ class AdaBoost:
 
         Aim for time that is linear in n_rounds.
         """
-        self._voters = []
+        self._stumps, self._alphas = [], []
         w = np.full(len(y), 1 / len(y))
         for _ in range(self.n_rounds):
             *stump, error = best_stump(X, y, w)
             alpha = stump_weight(error)
             w = update_weights(w, alpha, y, _ask(X, *stump))
-            self._voters.append((alpha, stump))
+            self._stumps.append(stump)
+            self._alphas.append(alpha)
         return self
 
     def decision_function(self, X):
         """Return each row's score: the sum of the stumps' predictions, each times its alpha."""
-        return sum(alpha * _ask(X, *stump) for alpha, stump in self._voters)
+        return np.dot(self._alphas, [_ask(X, *stump) for stump in self._stumps])
 
     def predict(self, X):
         """Return the sign of each row's score, -1 or +1. A score of exactly 0 may go either way."""

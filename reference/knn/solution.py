@@ -79,7 +79,7 @@ def choose_k(X_train, y_train, X_val, y_val, ks):
     Use the features as they are given.
     """
 
-    def accuracy(k):
-        return np.mean(knn_predict(X_val, X_train, y_train, k) == y_val)
+    def rows_right(k):
+        return np.count_nonzero(knn_predict(X_val, X_train, y_train, k) == y_val)
 
-    return max(sorted(ks), key=accuracy)  # max keeps the first of equals
+    return max(sorted(ks), key=rows_right)  # max keeps the first of equals

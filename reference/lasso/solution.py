@@ -56,7 +56,6 @@ def irrelevant_features(X, t, count):
     X has shape (n, d), with independent columns of mean 0 and variance 1, and 1 <= count < d.
     t is a weighted sum of the other columns, with weights far from 0, plus a little noise.
     """
-    # From this penalty up, every weight is 0. A twentieth of it silences the noise and little else.
-    lamb_max = 2 * np.abs(X.T @ t).max()
-    beta = ISTA(np.zeros(X.shape[1]), lamb_max / 20, max_step(X), X, t)
+    lamb = np.sqrt(len(X))  # the noise pulls on a weight in proportion to sqrt(n), and a real feature to n
+    beta = ISTA(np.zeros(X.shape[1]), lamb, max_step(X), X, t)
     return np.sort(np.argsort(np.abs(beta))[:count])

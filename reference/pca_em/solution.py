@@ -58,10 +58,10 @@ def m_step(X, resp):
     covariance is a full matrix about its new mean. Form no n x n matrix.
     """
     counts = resp.sum(axis=0)
-    shares = (resp / counts).T  # each component's weighting of the rows, which sums to 1
-    means = shares @ X
-    covs = [(share * (X - mean).T) @ (X - mean) for share, mean in zip(shares, means, strict=True)]
-    return counts / len(X), means, np.array(covs)
+    shares = resp / counts  # each component's weighting of the rows, which sums to 1
+    means = shares.T @ X
+    offsets = X[:, None] - means  # of each row from each mean, with shape (n, K, d)
+    return counts / len(X), means, np.einsum("nk,nki,nkj->kij", shares, offsets, offsets)
 
 
 def log_likelihood(X, weights, means, covs):

@@ -1,6 +1,9 @@
 """Ridge regression and leave-one-out validation."""
 
 import numpy as np
+from sklearn.linear_model import RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 
 def _smoother(X, alpha):
@@ -51,9 +54,5 @@ def ridge_pipeline(train, test, target):
     train and test are DataFrames of numbers without gaps. test has the columns of train, except
     for target. You may call scikit-learn here.
     """
-    features, y = train[test.columns].to_numpy(), train[target].to_numpy()
-    scale = features.std(axis=0)
-    scale[scale == 0] = 1
-    X = features / scale  # the intercept makes centring unnecessary
-    coef, intercept = ridge_fit(X, y, ridge_cv(X, y, np.geomspace(0.01, 1000)))
-    return test.to_numpy() / scale @ coef + intercept
+    model = make_pipeline(StandardScaler(), RidgeCV())
+    return model.fit(train[test.columns], train[target]).predict(test)

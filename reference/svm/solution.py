@@ -63,7 +63,7 @@ def fit_kernel_svm(K, y, C):
     K is an (n, n) kernel matrix with a positive diagonal. y has shape (n,) and holds -1 or +1.
     The result has shape (n,). There is no intercept, so no constraint ties the entries together.
     """
-    Q = K * np.outer(y, y)
+    Q = np.where(y[:, None] == y, K, -K)  # y_i y_j K_ij
     alpha = np.zeros(len(y))
     while True:
         for i, row in enumerate(Q):  # along one coordinate, the dual is a parabola

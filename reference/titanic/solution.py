@@ -20,10 +20,10 @@ def make_features(train, df):
     depend on the other rows of df, nor on Survived, which df may lack.
     """
     numbers, categories = ["Age", "SibSp", "Parch", "Fare"], ["Pclass", "Sex", "Embarked"]
-    filled = df.fillna(train[numbers].median()).fillna({"Embarked": train["Embarked"].value_counts().idxmax()})
+    filled = df.fillna(train[numbers].median()).fillna({"Embarked": train["Embarked"].mode()[0]})
+    known_values = train[categories].astype("category").dtypes.to_dict()
     # The first value of each category is its baseline, which the intercept stands for.
-    indicators = [filled[name] == value for name in categories for value in sorted(train[name].dropna().unique())[1:]]
-    return pd.concat([filled[numbers], *indicators], axis="columns").to_numpy(dtype=float)
+    return pd.get_dummies(filled[numbers + categories].astype(known_values), drop_first=True).to_numpy(dtype=float)
 
 
 def ols_fit(X, t):
