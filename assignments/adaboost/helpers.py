@@ -8,11 +8,6 @@ from autograder.testing import as_array, close
 SCORES = close(rtol=1e-3, atol=1e-3)
 
 
-def column(*values):
-    """Points on a line, as a matrix with one feature."""
-    return np.array(values, dtype=float).reshape(-1, 1)
-
-
 def read_stump(stump, X):
     """Return which rows a (feature, threshold, polarity, error) calls +1, and the error that it reports."""
     feature, threshold, polarity, error = as_array(stump, (4,)).tolist()

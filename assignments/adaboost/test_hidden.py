@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import SCORES, check_error, fitted, read_stump
 
-from autograder.testing import close, question
+from autograder.testing import close, dealt, question
 
 MARGIN = 1e-4  # far more than an epsilon moves an error
 
@@ -130,7 +130,7 @@ def test_weight_near_perfection(expect, student, rng):
 
 def round_of_boosting(rng, w, mistakes):
     """Arguments as AdaBoost passes them: alpha is the weight that these predictions earn."""
-    y = rng.permutation(np.resize([1, -1, -1], len(w)))
+    y = dealt(rng, [1, -1, -1], len(w))
     while True:
         wrong = rng.permutation(len(w)) < mistakes
         error = w[wrong].sum()

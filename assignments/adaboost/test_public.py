@@ -1,9 +1,9 @@
 """Public tests for AdaBoost. Most can be worked by hand."""
 
 import numpy as np
-from helpers import SCORES, boosting, column, distinct_values, fitted, hard_table, same_predictions
+from helpers import SCORES, boosting, distinct_values, fitted, hard_table, same_predictions
 
-from autograder.testing import close, question
+from autograder.testing import close, column, question
 
 # The handout's worked example, with the weights at the start of each round.
 POINTS = np.array([[1.0, 7], [2, 2], [3, 6], [4, 3], [5, 1], [6, 5], [7, 4]])

@@ -5,11 +5,6 @@ import numpy as np
 from autograder.testing import as_array
 
 
-def column(*values):
-    """Points on a line, as a matrix with one feature."""
-    return np.array(values, dtype=float).reshape(-1, 1)
-
-
 def read_split(split, X):
     """Return which rows a (feature, threshold, gain) sends left, and the gain that it reports."""
     assert split is not None, "Got None, but some split has a positive gain."

@@ -1,9 +1,9 @@
 """Public tests for decision trees. Most can be worked by hand."""
 
 import numpy as np
-from helpers import column, distinct_values, same_groups
+from helpers import distinct_values, same_groups
 
-from autograder.testing import question
+from autograder.testing import column, question
 
 # The handout's worked example.
 POINTS = np.array([[1.0, 1], [2, 4], [3, 7], [4, 3], [5, 5], [6, 8], [7, 6], [8, 2]])

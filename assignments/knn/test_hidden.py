@@ -17,7 +17,7 @@ from helpers import (
     ties_in_any_order,
 )
 
-from autograder.testing import question
+from autograder.testing import dealt, question
 
 
 def clear_vote(row, X_train, y_train, K):
@@ -46,7 +46,7 @@ def cloud(rng, n, d):
 def voting_problem(rng, labels, n, d, K, m=25):
     """m queries with clear winners, among which every label occurs."""
     while True:
-        X_train, y_train = cloud(rng, n, d), rng.permutation(np.resize(labels, n))
+        X_train, y_train = cloud(rng, n, d), dealt(rng, labels, n)
         votes = [(row, clear_vote(row, X_train, y_train, K)) for row in cloud(rng, 3 * m, d)]
         votes = [(row, label) for row, label in votes if label is not None][:m]
         if len(votes) == m and {label for _, label in votes} == set(labels):
@@ -91,6 +91,13 @@ def test_top_k_large_k(expect, rng):
     """Keeps hundreds of neighbours in order."""
     expect.top_k(*points_around(rng, 1100, 4), 300)
     expect.top_k(*points_around(rng, 900, 2), 610)
+
+
+@question("top_k", hint="np.argpartition puts only the position that you name in its place, counting from 0.")
+def test_top_k_many_rows(expect, rng):
+    """Picks a few neighbours out of many rows."""
+    for k in (1, 2, 1, 20, 1):  # a selection that is one place off shows most often at k = 1
+        expect.top_k(*points_around(rng, 700, 2), k)
 
 
 # NearestK
@@ -253,7 +260,7 @@ def tuning_problem(rng, labels, ks, winners):
     Each validation row takes the label that the winners elect, and every k elects one clearly.
     """
     while True:
-        X_train, y_train = cloud(rng, 45, 3), rng.permutation(np.resize(labels, 45))
+        X_train, y_train = cloud(rng, 45, 3), dealt(rng, labels, 45)
         X_val, elected = [], []
         for row in cloud(rng, 60, 3):
             votes = {k: clear_vote(row, X_train, y_train, k) for k in ks}

@@ -10,16 +10,11 @@ from helpers import (
     ties_in_any_order,
 )
 
-from autograder.testing import question
+from autograder.testing import column, question
 
 # The handout's worked example.
 POINTS = np.array([[-1.0, 1], [0, 1], [0, 2], [1, -1], [1, 0], [1, 2], [2, 2], [2, 3]])
 LABELS = np.array([0, 1, 0, 0, 1, 1, 0, 1])
-
-
-def column(*values):
-    """Points on a line, as a matrix with one feature."""
-    return np.array(values, dtype=float).reshape(-1, 1)
 
 
 @question("top_k")

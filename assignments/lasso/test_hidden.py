@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from helpers import SAME_STEP, diabetes, ista_inputs, sparse_model
 
-from autograder.testing import question
+from autograder.testing import dealt, question
 
 
 def mixed_signs(rng, size, low, high):
     """Magnitudes between low and high, half of them negated."""
-    return rng.uniform(low, high, size=size) * rng.permutation(np.resize([-1, 1], size))
+    return rng.uniform(low, high, size=size) * dealt(rng, [-1, 1], size)
 
 
 def around_threshold(rng, size, alpha):
@@ -28,7 +28,7 @@ def on_threshold(rng, alpha):
 def regression(rng, n, d):
     """Correlated, uncentred features, and a target that uses half of them."""
     X = rng.normal(size=(n, d)) + 0.6 * rng.normal(size=(n, 1)) + 0.3
-    weights = mixed_signs(rng, d, 1, 3) * rng.permutation(np.resize([1, 0], d))
+    weights = mixed_signs(rng, d, 1, 3) * dealt(rng, [1, 0], d)
     return X, X @ weights + rng.normal(0.5, 0.3, size=n)
 
 

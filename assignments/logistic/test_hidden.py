@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 from helpers import CLOSE, overconfident, standardised, with_bias
 
-from autograder.testing import question
+from autograder.testing import dealt, question
 
 
 def labelled(rng, n, d):
     """Uncentred features, and labels of which two thirds are 1."""
-    y = rng.permutation(np.resize([1, 0, 1], n))
+    y = dealt(rng, [1, 0, 1], n)
     return with_bias(rng.normal(0.3, size=(n, d - 1)) + 0.6 * y[:, None]), y
 
 
 def moderate(rng, n, d):
     """X, y and weights with no score beyond 3, where even a fragile formula is accurate."""
     X, y = labelled(rng, n, d)
-    w = rng.uniform(0.5, 1.5, size=d) * rng.permutation(np.resize([1, -1], d))
+    w = rng.uniform(0.5, 1.5, size=d) * dealt(rng, [1, -1], d)
     return X, y, w * rng.uniform(2, 3) / np.abs(X @ w).max()
 
 

@@ -126,7 +126,7 @@ def test_e_step_thin(expect, rng):
         expect.using(CLOSE).e_step(*overlapping(rng, n, 2, K))
 
 
-@question("e_step_stability", hint="Work with logarithms, and shift each row by its own largest value.")
+@question("e_step_stability", needs="e_step", hint="Work with logarithms, and shift each row by its own largest value.")
 @pytest.mark.parametrize("distance", [60, 1000])
 def test_e_step_broad_component(expect, rng, distance):
     """Gives far points to the broadest component, even where another mean is nearer."""
@@ -136,7 +136,11 @@ def test_e_step_broad_component(expect, rng, distance):
     expect.using(CLOSE).e_step(rng.permutation(np.vstack([X, far])), weights, means, covs)
 
 
-@question("e_step_stability", hint="A far point can still be shared: only the differences of its logarithms matter.")
+@question(
+    "e_step_stability",
+    needs="e_step",
+    hint="A far point can still be shared: only the differences of its logarithms matter.",
+)
 @pytest.mark.parametrize("distance", [60, 1000])
 def test_e_step_far_and_shared(expect, rng, distance):
     """Shares a far point that two components explain about equally well."""

@@ -77,7 +77,7 @@ def test_e_step_plane(expect):
     expect.using(CLOSE).e_step(PLANE, *MIXTURE)
 
 
-@question("e_step_stability", hint="Every density of a far point rounds to 0. Its logarithm does not.")
+@question("e_step_stability", needs="e_step", hint="Every density of a far point rounds to 0. Its logarithm does not.")
 def test_e_step_far_points(expect):
     """Handles points 50 standard deviations to the right, to the left and straight above."""
     X = np.array([[0.5, 0], [51, 0], [-51, 0], [0, 50]])

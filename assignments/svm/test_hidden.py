@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from helpers import near_the_maximum, tumours, two_clouds
 
-from autograder.testing import question
+from autograder.testing import dealt, question
 
 
 def labels(rng, n):
     """Both labels, with two thirds of them -1."""
-    return rng.permutation(np.resize([-1, 1, -1], n))
+    return dealt(rng, [-1, 1, -1], n)
 
 
 def overlapping(rng, n, d):

@@ -19,7 +19,7 @@ from helpers import (
     with_gaps,
 )
 
-from autograder.testing import question
+from autograder.testing import dealt, question
 
 # encode_labels
 
@@ -27,7 +27,7 @@ from autograder.testing import question
 @question("encode_labels")
 def test_encode(expect, rng):
     """Encodes a long array of integers, and one of floats."""
-    y = rng.permutation(np.resize([0, 0, 1], 70))
+    y = dealt(rng, [0, 0, 1], 70)
     expect.encode_labels(y)
     expect.encode_labels(y[:31].astype(float))
 
@@ -35,7 +35,7 @@ def test_encode(expect, rng):
 @question("encode_labels", hint="0 is always -1 and 1 is always +1, whichever labels occur.")
 def test_encode_one_class(expect, rng):
     """Encodes both classes, one class alone, and a single label."""
-    for y in (rng.permutation(np.resize([0, 1, 1], 9)), np.zeros(4, int), np.ones(6, int), np.array([0])):
+    for y in (dealt(rng, [0, 1, 1], 9), np.zeros(4, int), np.ones(6, int), np.array([0])):
         expect.encode_labels(y)
 
 
@@ -156,7 +156,7 @@ def with_scores(rng, scores, d):
 @pytest.mark.parametrize(("n", "d"), [(40, 4), (14, 1), (8, 11)])
 def test_classify(expect, rng, n, d):
     """Classifies rows with small and large scores, in tall and wide X."""
-    scores = rng.permutation(np.resize([0.25, -0.25, 1, -1, 7, -7, 0.75], n))
+    scores = dealt(rng, [0.25, -0.25, 1, -1, 7, -7, 0.75], n)
     expect.ols_classify(*with_scores(rng, scores, d))
 
 

@@ -10,6 +10,7 @@ from autograder.testing.compare import (
     up_to_sign,
 )
 from autograder.testing.containers import as_array
+from autograder.testing.inputs import column, dealt
 from autograder.testing.marks import mistake, question
 
 __all__ = [
@@ -18,6 +19,8 @@ __all__ = [
     "as_array",
     "as_good_as",
     "close",
+    "column",
+    "dealt",
     "mistake",
     "parts",
     "question",
