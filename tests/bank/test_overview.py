@@ -1,0 +1,32 @@
+"""docs/bank.md and the handouts' rules agree with each assignment's settings."""
+
+import re
+
+import pytest
+from support import BANK
+
+PAGE = (BANK.root / "docs/bank.md").read_text(encoding="utf-8")
+
+
+def test_the_page_links_to_every_handout_once():
+    assert sorted(re.findall(r"\[`(\w+)`\]\(\.\./assignments/\1/handout\.md\)", PAGE)) == BANK.slugs
+
+
+@pytest.mark.parametrize("slug", BANK.slugs)
+def test_the_page_lists_every_question_with_its_points(slug):
+    settings = BANK.assignment(slug).settings
+    rows = "\n".join(re.findall(rf"^\| `{slug}` \|(.*)", PAGE, re.MULTILINE))
+    listed = sorted((name, float(points)) for name, points in re.findall(r"`(\w+)` (\d[\d.]*)", rows))
+    assert listed == sorted((settings.points | settings.written).items())
+    assert sum(points for _, points in listed) == 100
+
+
+@pytest.mark.parametrize("slug", BANK.slugs)
+def test_the_handout_states_its_time_limit_and_extra_libraries(slug):
+    assignment = BANK.assignment(slug)
+    handout = " ".join(assignment.read(assignment.folder / "handout.md").split())
+    for seconds in re.findall(r"stopped after (\S+) seconds", handout):
+        assert float(seconds) == assignment.settings.limits.seconds
+    (libraries,) = re.findall(r"\*\*Libraries\.\*\*(.*?) - \*\*", handout)
+    for name in assignment.settings.allow:
+        assert f"`{name.rpartition('.')[2]}`" in libraries
