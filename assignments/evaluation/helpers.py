@@ -33,13 +33,19 @@ def same_cut(got, want, args):
     assert np.isclose(f1, best_f1, rtol=1e-5, atol=1e-5), f"F1 at that threshold is {best_f1:.6g}, not {f1:.6g}."
 
 
+def read_rows(rows):
+    """Return indices, a set of them or a boolean mask as a sorted list."""
+    rows = as_array(list(rows) if isinstance(rows, set) else rows, (None,))
+    return sorted((np.flatnonzero(rows) if rows.dtype == bool else rows).tolist())
+
+
 def read_splits(splits, count):
     """Return the (train, validation) pairs as sorted lists."""
     assert hasattr(splits, "__len__"), "Return a list of (train, validation) pairs."
     assert len(splits) == count, f"There should be {count} (train, validation) pairs, not {len(splits)}."
     for pair in splits:
         assert hasattr(pair, "__len__") and len(pair) == 2, "Each split should be a pair: (train, validation)."
-    return [[sorted(as_array(rows, (None,)).tolist()) for rows in pair] for pair in splits]
+    return [[read_rows(rows) for rows in pair] for pair in splits]
 
 
 def same_windows(got, want, args):

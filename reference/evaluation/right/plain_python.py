@@ -63,7 +63,7 @@ def stratified_kfold(y, K):
         random.shuffle(rows)
         for turn, row in enumerate(rows):
             folds[turn % K].append(row)
-    return [[[row for other in folds if other is not fold for row in other], fold] for fold in folds]
+    return [[set(range(len(y))) - set(fold), fold] for fold in folds]
 
 
 def time_series_splits(n, train_size, val_size):

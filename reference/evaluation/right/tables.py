@@ -1,4 +1,4 @@
-"""pandas throughout. Answers are tables, Series and columns, and an input is changed in place."""
+"""pandas throughout. Answers are tables, Series, masks and columns, and an input is changed in place."""
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ def roc_auc(scores, y):
 def stratified_kfold(y, K):
     labels = pd.Series(y)
     fold = labels.groupby(y).cumcount(ascending=False) % K
-    return tuple((labels.index[fold != k], labels.index[fold == k].to_series()) for k in reversed(range(K)))
+    return tuple((fold != k, labels.index[fold == k].to_series()) for k in reversed(range(K)))
 
 
 def time_series_splits(n, train_size, val_size):
