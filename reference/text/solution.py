@@ -1,5 +1,6 @@
 import numpy as np
 from scipy import stats
+from scipy.spatial.distance import cdist
 
 
 def bag_of_words(docs, vocabulary):
@@ -27,14 +28,6 @@ def tf_idf(counts_train, counts):
     return counts * np.log(len(counts_train) / np.where(df, df, len(counts_train)))
 
 
-def _squared_distances(A, B):
-    return (A**2).sum(axis=1, keepdims=True) + (B**2).sum(axis=1) - 2 * A @ B.T
-
-
-def _unit_rows(A):
-    return A / np.linalg.norm(A, axis=1, keepdims=True)
-
-
 def _majority(labels):
     names, votes = np.unique(labels, return_counts=True)
     return names[votes.argmax()]
@@ -46,14 +39,12 @@ def text_knn(counts_new, counts_train, y_train, k, metric):
     metric is "hamming" (on which words are present), "euclidean" (on the counts) or "cosine" (on TF-IDF, with the
     weights of counts_train). Labels are any integers. Break ties as you like.
     """
-    # In each of these representations, the Euclidean distance ranks documents as the metric does.
-    represent = {
-        "hamming": np.sign,
-        "euclidean": np.asarray,
-        "cosine": lambda counts: _unit_rows(tf_idf(counts_train, counts)),
-    }[metric]
-    nearest = _squared_distances(represent(counts_new), represent(counts_train)).argsort(axis=1)[:, :k]
-    return np.array([_majority(labels) for labels in y_train[nearest]])
+    if metric == "hamming":
+        counts_new, counts_train = counts_new > 0, counts_train > 0
+    elif metric == "cosine":
+        counts_new, counts_train = tf_idf(counts_train, counts_new), tf_idf(counts_train, counts_train)
+    distances = cdist(counts_new, counts_train, metric)
+    return np.array([_majority(y_train[row.argsort()[:k]]) for row in distances])
 
 
 class NaiveBayes:
