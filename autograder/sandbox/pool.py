@@ -49,12 +49,19 @@ def run_jobs(
         for other in others:
             other.close()  # or a sibling would not notice that the grader has gone
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        outcomes = outcomes_of(interruptible, (jobs[index] for index in iter(link.recv, None)), new_sandbox)
+        with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt), contextlib.closing(outcomes):
+            for outcome in outcomes:
+                link.send(outcome)
+
+    def interruptible(sandbox: Sandbox, job: Job) -> Outcome:
+        """Only a job is cut short, never the clean-up after it."""
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            for outcome in outcomes_of(work, (jobs[index] for index in iter(link.recv, None)), new_sandbox):
-                link.send(outcome)
-        except (EOFError, ConnectionError, KeyboardInterrupt):
-            pass
+            return work(sandbox, job)
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
     def assign(link: Connection) -> None:
         if waiting:
