@@ -6,7 +6,7 @@ import numbers
 import struct
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -19,6 +19,8 @@ MAX_DEPTH = 32
 
 LENGTH = struct.Struct("!Q")
 _PLAIN = frozenset((type(None), bool, float, str))
+_NESTED = frozenset((list, dict))
+_MAX_BITS = 4096
 _ARRAY_KINDS = "biufcUSMm"
 
 
@@ -77,12 +79,22 @@ class _Encoder:
         if isinstance(value, np.generic) and not isinstance(value, np.datetime64 | np.timedelta64 | np.void):
             return self.tree(float(value) if isinstance(value, np.floating) else value.item(), depth + 1)
         if isinstance(value, int):
-            if int.bit_length(value) > 4096:
-                raise WireError("holds an integer of more than 4096 bits")
+            if int.bit_length(value) > _MAX_BITS:
+                raise WireError(f"holds an integer of more than {_MAX_BITS} bits")
             return int.__int__(value)
         if depth > MAX_DEPTH:
             raise WireError(f"contains itself, or is nested more than {MAX_DEPTH} deep")
-        return self.compound(value, lambda values: [self.tree(item, depth + 1) for item in values])
+        return self.compound(value, lambda values: self.trees(values, depth + 1))
+
+    def trees(self, values: Iterable[Any], depth: int) -> list[Any]:
+        if type(values) is list and len(values) > 8 and self.items + len(values) <= MAX_ITEMS:
+            # A long flat list is JSON already, and needs no step in Python for each item.
+            kinds = set(map(type, values))
+            if kinds <= _PLAIN or (kinds == {int} and max(map(int.bit_length, values)) <= _MAX_BITS):
+                self.items += len(values)
+                self.grow(sum(len(item) for item in values if type(item) is str) if str in kinds else 0)
+                return values
+        return [self.tree(item, depth) for item in values]
 
     def compound(self, value: Any, each: Callable[[Any], list[Any]]) -> Any:
         pandas, sparse = sys.modules.get("pandas"), sys.modules.get("scipy.sparse")
@@ -162,6 +174,8 @@ class _Decoder:
             raise WireError(f"is nested more than {MAX_DEPTH} deep")
 
         def each(trees: list[Any]) -> list[Any]:
+            if _NESTED.isdisjoint(map(type, trees)):
+                return trees
             return [self.value(item, depth + 1) for item in trees]
 
         if isinstance(tree, list):

@@ -38,7 +38,7 @@ def close(rtol: float = RTOL, atol: float = ATOL) -> Comparison:
         else:
             _require(*_arrays(got, want), rtol, atol)
 
-    return compare
+    return _equivalence(compare)
 
 
 def parts(*comparisons: Comparison) -> Comparison:
@@ -54,7 +54,7 @@ def parts(*comparisons: Comparison) -> Comparison:
         if mismatches:
             raise min(mismatches, key=lambda mismatch: ("type", "shape", "values").index(mismatch.kind))
 
-    return compare
+    return _equivalence(compare) if all(map(is_equivalence, comparisons)) else compare
 
 
 def up_to_sign(rtol: float = RTOL, atol: float = ATOL) -> Comparison:
@@ -65,7 +65,7 @@ def up_to_sign(rtol: float = RTOL, atol: float = ATOL) -> Comparison:
         signs = np.where((got * want).sum(axis=-1, keepdims=True) < 0, -1, 1)
         _require(got, want * signs, rtol, atol)
 
-    return compare
+    return _equivalence(compare)
 
 
 def any_order(axis: int = 0, rtol: float = RTOL, atol: float = ATOL) -> Comparison:
@@ -82,7 +82,7 @@ def any_order(axis: int = 0, rtol: float = RTOL, atol: float = ATOL) -> Comparis
                 raise Mismatch("values", f"Nothing in the answer matches the expected {what} {index}.")
             unused[fits.argmax()] = False
 
-    return compare
+    return _equivalence(compare)
 
 
 def up_to_relabelling() -> Comparison:
@@ -93,7 +93,7 @@ def up_to_relabelling() -> Comparison:
         if not len(set(zip(ours, theirs, strict=True))) == len(set(ours)) == len(set(theirs)):
             raise Mismatch("values", "The groups differ, however they are labelled.")
 
-    return compare
+    return _equivalence(compare)
 
 
 def as_good_as(loss: Callable[..., float], rtol: float = RTOL, atol: float = ATOL) -> Comparison:
@@ -119,6 +119,16 @@ def any_of(winners: Callable[..., Any]) -> Comparison:
                 raise Mismatch("values", f"Wrong value{where}: expected {choices}, got {value}.")
 
     return compare
+
+
+def is_equivalence(comparison: Comparison) -> bool:
+    """Whether it accepts only the expected answer, in one form or another."""
+    return hasattr(comparison, "is_equivalence")
+
+
+def _equivalence(comparison: Comparison) -> Comparison:
+    vars(comparison)["is_equivalence"] = True
+    return comparison
 
 
 def _shaped_like(got: Any, want: Any) -> Any:

@@ -18,12 +18,13 @@ class _Short(reprlib.Repr):
         self.maxstring = self.maxother = 80
 
     def repr_float(self, value: float, level: int) -> str:
-        return repr(float(f"{value:.7g}"))
+        return repr(float(f"{value:.7g}") + 0.0)
 
     def repr_ndarray(self, array: np.ndarray, level: int) -> str:
         if array.dtype.kind not in "biuf" or array.ndim > 4:
             return self.repr1(array.ravel()[:13].tolist(), level)
-        text = np.array2string(array, 90, 6, True, ", ", threshold=40, edgeitems=3, floatmode="maxprec")
+        array = array + 0.0 if array.dtype.kind == "f" else array  # so that -0.0 shows as 0
+        text = np.array2string(np.asarray(array), 90, 6, True, ", ", threshold=40, edgeitems=3, floatmode="maxprec")
         return text + (f"  (shape {array.shape})" if array.size > 40 else "")
 
     def repr_DataFrame(self, table: Any, level: int) -> str:

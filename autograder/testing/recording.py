@@ -17,8 +17,9 @@ class Outcome(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
-    """One call that a test makes, and the reference's reply. Both are encoded."""
+    """One call that a test makes, and the reference's reply. `call` and `value` are encoded."""
 
+    name: str
     call: bytes
     parameters: list[str]
     value: bytes

@@ -1,5 +1,6 @@
 """One run of one test: the calls that it makes, what came back, and why it failed."""
 
+import contextlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from autograder.sandbox.calls import Call
 from autograder.sandbox.meter.tally import Order
 from autograder.sandbox.proxy import Fault, Proxy
 from autograder.sandbox.wire import Handle
-from autograder.testing.compare import Comparison, close
+from autograder.testing.compare import Comparison, close, is_equivalence
 from autograder.testing.containers import Mismatch, conform
 from autograder.testing.display import show, show_calls
 from autograder.testing.recording import Answer, Case, Outcome, Symptom
@@ -94,14 +95,16 @@ class Trial:
     def _record(self, call: Call, comparison: Comparison | None) -> Any:
         assert isinstance(self.subject, Local)
         exchange = self._perform(call, self.subject.parameters(call), comparison)
-        self.answers.append(Answer(wire.encode(call), exchange.parameters, wire.encode(exchange.got), self.run))
+        self.answers.append(
+            Answer(call.name, wire.encode(call), exchange.parameters, wire.encode(exchange.got), self.run)
+        )
         if comparison:
             self._compare(exchange, comparison, exchange.got)
         return exchange.got
 
     def _answer_to(self, call: Call, required: bool) -> Answer | None:
         position, answers = len(self.exchanges), self._run_answers
-        if position < len(answers) and wire.decode(answers[position].call)[0] == call.name:
+        if position < len(answers) and answers[position].name == call.name:
             return answers[position]
         if required:
             raise Mismatch("values", f"An earlier answer led the test to an unexpected call of {call.name}.")
@@ -126,22 +129,17 @@ class Trial:
         try:
             comparison(exchange.got, want, exchange.call.args)
         except Exception:
-            exchange.expected = show(want)
+            exchange.expected = show(want) + "\n(one right answer)" * (not is_equivalence(comparison))
             raise
 
 
 def _ended_alike(exchange: Exchange, outcome: Outcome) -> bool:
     if exchange.failure or outcome.failure:
         return exchange.failure == outcome.failure
-    for comparison in filter(None, (close(), exchange.comparison)):
-        try:
-            comparison(exchange.got, wire.decode(outcome.value), exchange.call.args)
-        except Exception:
-            continue
-        # A one-sided comparison, such as "at least as good", also accepts answers that are not alike.
-        try:
-            comparison(wire.decode(outcome.value), exchange.got, exchange.call.args)
-        except Exception:
-            return comparison is not exchange.comparison
-        return True
+    # Two answers that are as good as each other need not come from the same mistake.
+    comparison = exchange.comparison if exchange.comparison and is_equivalence(exchange.comparison) else close()
+    for attempt in (close(), comparison):
+        with contextlib.suppress(Exception):
+            attempt(exchange.got, wire.decode(outcome.value), exchange.call.args)
+            return True
     return False

@@ -101,3 +101,17 @@ def test_an_authors_slip_is_named(course, test, complaint):
         file.write(f"\n{test}\n")
     with pytest.raises(UserError, match=complaint):
         Suite.record(course.assignment("toy"))
+
+
+def test_an_equally_bad_answer_is_not_taken_for_a_known_mistake(mark, course):
+    with open(course.root / "assignments/toy/test_public.py", "w") as file:
+        file.write(
+            "import numpy as np\nfrom autograder.testing import as_good_as, question\n"
+            "@question('double')\ndef test_any(expect):\n"
+            "    expect.using(as_good_as(lambda got, x: abs(got.sum() - 2 * x.sum()))).double(np.array([1.0, 3.0]))\n"
+            "@question('Tally')\ndef test_tally(expect): expect.Tally(1).value()\n"
+        )
+    suite = Suite.record(course.assignment("toy"))
+    assert first_failure(mark(with_double("return [1, 9]"), suite)).hint == "That is the square."
+    case = first_failure(mark(with_double("return [5, 5]"), suite))
+    assert (case.hint, case.failure.expected) == ("", "[2., 6.]\n(one right answer)")
