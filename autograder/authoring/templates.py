@@ -10,7 +10,6 @@ from autograder.formats.archives import Files
 from autograder.formats.notebooks import Cell, write_cells
 from autograder.formats.written import answer_cell, answer_comment
 from autograder.results import number
-from autograder.sandbox import wire
 from autograder.testing.recording import Recording
 from autograder.testing.stub import stub_imports, stubs
 
@@ -112,7 +111,7 @@ class Templates:
         order = [mark["id"] for mark in _MARK.finditer(self.text) if mark["kind"] == "code"]
         last: dict[str, str] = {}
         for question in self.recording.questions:
-            calls = {wire.decode(answer.call)[0] for case in question.cases for answer in case.answers}
+            calls = {answer.name for case in question.cases for answer in case.answers}
             names = {question.id, last.get(question.needs, ""), *calls}.intersection(order)
             last[question.id] = max(names or order[-1:], key=order.index, default="")
         return {name: [id for id in last if last[id] == name] for name in order}

@@ -101,14 +101,12 @@ def _cut(text: str, most: int) -> str:
 
 def _summary(result: Result, refused: list[str], answers: dict[str, str]) -> Summary:
     attempted: dict[tuple[str, str], bool] = {}
-    hints: dict[str, str] = {}
+    hints = [(q.id, q.first_failed.hint) for q in result.questions if q.first_failed and q.first_failed.hint]
     for question in result.questions:
         for case in question.cases:
             if not case.failure or case.failure.kind not in ("load", "unwritten", "skipped"):
                 test = question.id, case.title
                 attempted[test] = attempted.get(test, False) or bool(case.failure)
-                if case.failure and case.hint:
-                    hints.setdefault(question.id, case.hint)
     scores = {question.id: question.score for question in result.questions}
     tests = [(*test, failed) for test, failed in attempted.items()]
-    return Summary(result.score, scores, refused + result.review, tests, list(hints.items()), answers)
+    return Summary(result.score, scores, refused + result.review, tests, hints, answers)

@@ -28,7 +28,7 @@ class Summary(Struct, frozen=True, array_like=True):
     attempted: list[tuple[str, str, bool]]
     """Each test that the student's code reached: its question, its title and whether it failed."""
     hints: list[tuple[str, str]]
-    """Each question's first hint. Later ones mostly follow from the same mistake."""
+    """The hint of each question's first failure. Later ones mostly follow from the same mistake."""
     answers: dict[str, str]
 
 

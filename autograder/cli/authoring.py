@@ -25,6 +25,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "build", _build)
     parser.add_argument("slugs", nargs="*", metavar="SLUG", help="default: every assignment")
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="where to write the zips")
+    parser.add_argument("--solved", action="store_true", help="also write the notebook with the reference filled in")
 
 
 def _demo(options: Options) -> int:
@@ -86,5 +87,5 @@ def _build(options: Options) -> int:
     from autograder.course import Course
 
     for assignment in Course.find(options.course).assignments(options.slugs):
-        print(*build(assignment, options.out), sep="\n")
+        print(*build(assignment, options.out, solved=options.solved), sep="\n")
     return 0

@@ -27,8 +27,8 @@ def question(
     return pytest.mark.question(id=id, points=points, needs=needs, hint=hint, stretch=stretch)
 
 
-def mistake(*, of: str, hint: str, earns: float = 0) -> Callable[[T], T]:
-    """Marks a function or class as a known wrong answer to a question."""
+def mistake(*, of: str, hint: str = "", earns: float = 0) -> Callable[[T], T]:
+    """Marks a function or class as a known wrong answer to a question. A slow solution needs no hint."""
 
     def label(code: Any) -> Any:
         code._mistake = Mistake(code.__name__, of, hint, code, earns)

@@ -70,3 +70,11 @@ def test_the_bank_has_two_right_solutions_and_two_mistakes_a_question(slug):
     counts = Counter(id for answer in wrong_answers(examiner) for id in answer.questions)
     assert len(list(assignment.reference.glob("right/*.py"))) >= 2
     assert [question.id for question in examiner.questions if counts[question.id] < 2] == []
+
+
+def test_a_solved_notebook_is_written_only_on_request(course, tmp_path, mark):
+    arguments = ["build", "--course", course.root, "--out", tmp_path / "dist"]
+    autograder(*arguments)
+    assert not list(tmp_path.glob("dist/*.ipynb"))
+    autograder(*arguments, "--solved")
+    assert mark({"toy.ipynb": (tmp_path / "dist/toy-solved.ipynb").read_bytes()}).score == 6

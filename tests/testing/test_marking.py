@@ -112,6 +112,11 @@ def test_an_equally_bad_answer_is_not_taken_for_a_known_mistake(mark, course):
             "@question('Tally')\ndef test_tally(expect): expect.Tally(1).value()\n"
         )
     suite = Suite.record(course.assignment("toy"))
-    assert first_failure(mark(with_double("return [1, 9]"), suite)).hint == "That is the square."
+    assert first_failure(mark(with_double("return x * x"), suite)).hint == "That is the square."
     case = first_failure(mark(with_double("return [5, 5]"), suite))
     assert (case.hint, case.failure.expected) == ("", "[2., 6.]\n(one right answer)")
+
+
+def test_one_chance_match_earns_no_hint(mark):
+    result = mark(with_double("return x**2 if len(x) == 3 else x"))
+    assert "That is the square." not in [case.hint for case in result.questions[0].cases]
