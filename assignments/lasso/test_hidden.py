@@ -62,7 +62,7 @@ def test_soft_edge(expect, rng):
 @question("soft_threshold", hint="Try a threshold of 0, one above every entry, and an array of one entry.")
 def test_soft_extremes(expect, rng):
     """Handles extreme thresholds and a single entry."""
-    x = around_threshold(rng, 6, 2.0)
+    x = np.append(around_threshold(rng, 6, 2.0), 0.0)
     for alpha in (2.0, 0.0, 100.0):
         expect.soft_threshold(x, alpha)
     expect.soft_threshold(x[[x.argmin()]], 2.0)
@@ -154,6 +154,8 @@ def test_ista_default(expect, rng):
     """Makes 1,000 small updates by default."""
     X, t = regression(rng, 9, 4)
     expect.ISTA(mixed_signs(rng, 4, 3, 6), 0.1 * zeroing_penalty(X, t), safe_step(X) / 500, X, t)
+    # Updates of 5e-7, at which any test for convergence would stop.
+    expect.ISTA(np.zeros(4), 0.0, 5e-7 / np.linalg.norm(2 * X.T @ t), X, t)
 
 
 @question("ISTA", hint="With lamb = 0 this is gradient descent. With a huge lamb every weight reaches 0.")

@@ -71,6 +71,10 @@ def test_descent_small_steps(expect, rng):
     """Takes hundreds of small steps."""
     X, y = noisy_plane(rng, 9, 2)
     expect.gradient_descent(X, y, safe_rate(X) / 2000, 400)
+    # Steps of 5e-7, and then a gradient of 5e-4, at which a test for convergence would stop.
+    slope = 2 * np.linalg.norm([*(y @ X), y.sum()]) / len(y)
+    expect.gradient_descent(X, y, 5e-7 / slope, 400)
+    expect.gradient_descent(X, y * 5e-4 / slope, safe_rate(X) / 2, 100)
 
 
 @question("gradient_descent")

@@ -131,6 +131,8 @@ def test_fit_small_steps(expect, rng):
     """Takes hundreds of small steps without a penalty."""
     X, y = labelled(rng, 9, 3)
     expect.using(CLOSE).fit_logistic(X, y, 0.0, safe_rate(X, 0) / 500, 400)
+    # Steps of 5e-7, at which any test for convergence would stop.
+    expect.using(CLOSE).fit_logistic(X, y, 0.0, 5e-7 / np.linalg.norm((y - 0.5) @ X), 1000)
 
 
 @question("fit_logistic", hint="A heavy penalty pulls every weight towards 0, except the bias.")

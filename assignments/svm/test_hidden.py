@@ -96,6 +96,9 @@ def test_fit(expect, rng, n, d, C, n_iter):
 def test_fit_small_steps(expect, rng):
     """Takes hundreds of small steps."""
     expect.fit_svm(*clear_of_the_corner(lambda: overlapping(rng, 9, 2), 2.0, 0.0002, 400))
+    # Steps of 5e-7, at which any test for convergence would stop.
+    X, y = overlapping(rng, 9, 2)
+    expect.fit_svm(X, y, 2.0, 5e-7 / np.linalg.norm(2.0 * y @ X / len(y)), 400)
 
 
 @question("fit_svm", hint="Return the last w, even if an earlier one had a lower objective.")

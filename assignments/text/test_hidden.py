@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from helpers import fitted, long_documents
 
-from autograder.testing import question
+from autograder.testing import dealt, question
 
 
 def corpus(rng, n, V):
@@ -114,7 +114,7 @@ def voting_problem(rng, labels, n, V, k, metric, m=20):
         for counts in (counts_train, counts_new):
             counts[np.arange(len(counts)), rng.integers(1, V - 1, size=len(counts))] += 1
         counts_train[:, -1] = 0
-        y_train = rng.permutation(np.resize(labels, n))
+        y_train = dealt(rng, labels, n)
         table = distances(counts_new, counts_train, metric)
         winners = [] if table is None else [sure_winner(row, y_train, k) for row in table]
         sure = [row for row, label in enumerate(winners) if label is not None][:m]

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 
+from autograder.authoring.rules import rules
 from autograder.course import CHECKS, Assignment
 from autograder.errors import UserError, suggest
 from autograder.formats.archives import Files
@@ -44,7 +45,7 @@ class Templates:
     def __init__(self, assignment: Assignment, recording: Recording) -> None:
         self.assignment, self.recording = assignment, recording
         self.path = assignment.folder / "handout.md"
-        self.text = assignment.read(self.path)
+        self.text = assignment.read(self.path).replace("<!-- rules -->", rules(assignment.settings))
         source = assignment.read(assignment.reference / "solution.py")
         self.imports, self.stubs = stub_imports(source), stubs(source, recording.names)
         # Whatever the handout does not place goes at its end.

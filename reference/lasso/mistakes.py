@@ -113,6 +113,16 @@ def squared_eigenvalue(X):
 # ISTA
 
 
+@mistake(of="ISTA", hint="Your answer stops short when the steps are tiny. Make every step, however small it is.")
+def stops_when_settled(beta_init, lamb, eta, X, t, n_iter=1000):
+    beta = beta_init
+    for _ in range(n_iter):
+        beta, before = solution.ISTA(beta, lamb, eta, X, t, 1), beta
+        if np.linalg.norm(beta - before) < 1e-6:
+            break
+    return beta
+
+
 @mistake(of="ISTA", hint="You threshold at lamb itself. The threshold also depends on the step size.")
 def threshold_without_step(beta_init, lamb, eta, X, t, n_iter=1000):
     return solution.ISTA(beta_init, lamb / eta, eta, X, t, n_iter)

@@ -68,6 +68,19 @@ def column_minus_flat(X, y, w, b):
 # gradient_descent
 
 
+@mistake(
+    of="gradient_descent", hint="Your answer stops short when the steps are tiny. Make every step, however small it is."
+)
+def stops_when_settled(X, y, lr, n_iter):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(n_iter):
+        dw, db = solution.mse_gradient(X, y, w, b)
+        w, b = w - lr * dw, b - lr * db
+        if lr * np.linalg.norm([*dw, db]) < 1e-6:
+            break
+    return w, b
+
+
 @mistake(of="gradient_descent", hint="You take one step too few. Check the bounds of your loop.")
 def one_step_short(X, y, lr, n_iter):
     return solution.gradient_descent(X, y, lr, n_iter - 1)

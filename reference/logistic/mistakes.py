@@ -107,6 +107,19 @@ def keeps_sigmoid_slope(X, y, w):
 # fit_logistic
 
 
+@mistake(
+    of="fit_logistic", hint="Your answer stops short when the steps are tiny. Make every step, however small it is."
+)
+def stops_when_settled(X, y, lamb, lr, n_iter):
+    w = np.zeros(X.shape[1])
+    for _ in range(n_iter):
+        step = lr * (solution.nll_gradient(X, y, w) + 2 * lamb * np.r_[0, w[1:]])
+        w = w - step
+        if np.linalg.norm(step) < 1e-6:
+            break
+    return w
+
+
 @mistake(of="fit_logistic", hint="You penalise the bias too. w[0] is left out of the penalty.")
 def penalises_bias(X, y, lamb, lr, n_iter):
     w = np.zeros(X.shape[1])

@@ -54,6 +54,17 @@ def hinge_sign(X, y, w, C):
 # fit_svm
 
 
+@mistake(of="fit_svm", hint="Your answer stops short when the steps are tiny. Make every step, however small it is.")
+def stops_when_settled(X, y, C, lr, n_iter):
+    w = np.zeros(X.shape[1])
+    for _ in range(n_iter):
+        step = lr * solution.svm_gradient(X, y, w, C)
+        w = w - step
+        if np.linalg.norm(step) < 1e-6:
+            break
+    return w
+
+
 @mistake(of="fit_svm", hint="You take one step too few. Check the bounds of your loop.")
 def one_step_short(X, y, C, lr, n_iter):
     return solution.fit_svm(X, y, C, lr, n_iter - 1)

@@ -1,4 +1,4 @@
-"""docs/bank.md and the handouts' rules agree with each assignment's settings."""
+"""docs/bank.md agrees with each assignment's settings."""
 
 import re
 
@@ -19,14 +19,3 @@ def test_the_page_lists_every_question_with_its_points(slug):
     listed = sorted((name, float(points)) for name, points in re.findall(r"`(\w+)` (\d[\d.]*)", rows))
     assert listed == sorted((settings.points | settings.written).items())
     assert sum(points for _, points in listed) == 100
-
-
-@pytest.mark.parametrize("slug", BANK.slugs)
-def test_the_handout_states_its_time_limit_and_extra_libraries(slug):
-    assignment = BANK.assignment(slug)
-    handout = " ".join(assignment.read(assignment.folder / "handout.md").split())
-    for seconds in re.findall(r"stopped after (\S+) seconds", handout):
-        assert float(seconds) == assignment.settings.limits.seconds
-    (libraries,) = re.findall(r"\*\*Libraries\.\*\*(.*?) - \*\*", handout)
-    for name in assignment.settings.allow:
-        assert f"`{name.rpartition('.')[2]}`" in libraries

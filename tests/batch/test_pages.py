@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def page(browser):
 def test_both_pages_of_a_class(page, grade, write, essay, tmp_path):
     copied = "".join(f"table_{n} = sorted([{n}, {n * n}])[0] + {n}\n" for n in range(20))
     hostile = with_double(f"raise ValueError({MARKUP!r} + chr(27))") + f"\n# Answer (why):\n# {MARKUP}\n"
-    write({f"class/wrong{n}.py": with_double("return x + 2") for n in range(9)})
+    write({f"class/wrong{n}.py": with_double("return x * x") for n in range(9)})
     write({"class/=<img src=x>\x1b.py": hostile + copied, "class/copy.py": with_double("return x") + copied})
     write({"class/two/a.py": SOLUTION, "class/two/b.py": "def total(x):\n  return 0"})
     printed = grade("class")
@@ -48,7 +49,7 @@ def test_both_pages_of_a_class(page, grade, write, essay, tmp_path):
     page.goto((tmp_path / "out/report.html").as_uri())
     expect(page.locator(".warning").first).to_contain_text("11 of the 12 students who tried double fail")
     expect(page.locator("#review")).to_contain_text("b.py may hold work too")
-    expect(page.locator("#mistakes tr").first).to_contain_text("11 students")
+    expect(page.locator("#mistakes tr")).to_have_text([re.compile(r"double\s*That is the square.\s*9 students")])
     expect(page.locator("#similar summary")).to_contain_text(["% =<img src=x>\\x1b and copy"])
     expect(page.locator("#students tbody tr").first).to_contain_text("two")
     page.click("#written summary")

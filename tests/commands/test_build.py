@@ -78,3 +78,14 @@ def test_a_solved_notebook_is_written_only_on_request(course, tmp_path, mark):
     assert not list(tmp_path.glob("dist/*.ipynb"))
     autograder(*arguments, "--solved")
     assert mark({"toy.ipynb": (tmp_path / "dist/toy-solved.ipynb").read_bytes()}).score == 6
+
+
+def test_a_handouts_rules_follow_the_settings(course, tmp_path):
+    folder = course.root / "assignments/toy"
+    (folder / "handout.md").write_text("<!-- rules -->")
+    settings = 'title = "x"\nallow = ["scipy.optimize"]\nallow_in = { total = ["sklearn"] }\n[data]\n'
+    (folder / "assignment.toml").write_text(settings + 'prices = { file = "prices.csv", held_out = 0.5 }')
+    build(course.assignment("toy"), tmp_path)
+    handout = zipfile.ZipFile(tmp_path / "toy-student.zip").read("toy/handout.md").decode()
+    for words in ("also call `scipy.optimize`", "`total` runs**, it and its helpers may call `sklearn`", "after 5 s"):
+        assert words in handout
