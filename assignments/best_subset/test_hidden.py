@@ -243,7 +243,7 @@ def test_forward_depends_on_folds(expect, rng):
 @question("best_subset_time", points=2, needs="best_subset", hint="There are 2^d subsets, but far more orderings.")
 def test_best_time_on_other_columns(cost):
     """Each subset is visited once, on other tables."""
-    cost.best_subset(subset_inputs, n=21, d=(3, 5, 7), K=3).grows_at_most("2^d d^3")
+    cost.best_subset(subset_inputs, n=21, d=(3, 5, 7), K=3).grows_at_most("2^d d^2")
 
 
 @question("best_subset_time", points=2, needs="best_subset", hint="Neither the folds nor a fit may take n^2 steps.")

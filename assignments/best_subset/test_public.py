@@ -84,7 +84,7 @@ def test_forward_does_not_stop(expect):
 @question("best_subset_time", needs="best_subset", hint="Columns (0, 2) and (2, 0) are one subset. Visit it once.")
 def test_best_time_with_more_columns(cost):
     """Each subset is visited once."""
-    cost.best_subset(subset_inputs, n=24, d=(3, 5, 7)).grows_at_most("2^d d^3")
+    cost.best_subset(subset_inputs, n=24, d=(3, 5, 7)).grows_at_most("2^d d^2")
 
 
 @question(
@@ -106,3 +106,4 @@ def test_forward_time_with_more_columns(cost):
     """Choosing four columns takes O(d) fits."""
     # The slack forgives copying all of X for each fit.
     cost.forward_selection(greedy_inputs, n=48, d=(5, 10, 20), size=4).grows_at_most("n d size^3", slack=2.5)
+    cost.forward_selection(greedy_inputs, n=48, d=(4, 8, 16), size=2).fits_grow_at_most("d size")

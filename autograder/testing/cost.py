@@ -1,27 +1,30 @@
 """The `cost` fixture: runs the student's code at growing sizes, and holds it to a bound."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from autograder.errors import UserError
-from autograder.sandbox.meter.tally import Order
+from autograder.sandbox.meter.tally import Order, Quantity
 from autograder.sandbox.proxy import Fault, Proxy, Reading
 from autograder.testing.compare import Comparison
 from autograder.testing.standins import StandIn
 from autograder.testing.trial import Trial
-from autograder.testing.verdict import Judge, Verdict
+from autograder.testing.verdict import FIRST_BUDGET, Judge, Verdict
 
 Sizes = int | Sequence[int]
 
-DEFAULT_SIZES = {"work": (64, 256, 1024, 4096), "memory": (256, 1024, 4096)}
+DEFAULT_SIZES = {"work": (64, 256, 1024, 4096), "memory": (256, 1024, 4096), "fits": (4, 8, 16)}
 SLACK = 1.5
 """How much faster than the bound a count may grow from one size to the next. It forgives a logarithm."""
+REDRAWS = 3
+"""Bad luck can exceed a tighter slack, so that failure must hold on the average of this many further inputs."""
 
 
 class Cost:
@@ -63,12 +66,20 @@ class Measurement:
         """Fails the test if peak memory, beyond the inputs, grows faster than `bound`."""
         self._hold_to("memory", bound, slack)
 
-    def _hold_to(self, quantity: Literal["work", "memory"], bound: str, slack: float) -> None:
+    def fits_grow_at_most(self, bound: str, *, slack: float = SLACK) -> None:
+        """Fails the test if any line's number of solves, factorisations or library fits grows faster than `bound`."""
+        self._hold_to("fits", bound, slack)
+
+    def _hold_to(self, quantity: Quantity, bound: str, slack: float) -> None:
         __tracebackhide__ = True
         trial, path = self.trial, self._path(DEFAULT_SIZES[quantity])
-        runs = range(trial.run + 1, trial.run + 1 + len(path))
-        if isinstance(trial.subject, Proxy):
-            verdict = self._judge(Judge(quantity, bound, slack, path, trial.subject.place), runs, trial.subject)
+        draws = 1 + REDRAWS * (slack < SLACK)
+        runs = range(trial.run + 1, trial.run + 1 + draws * len(path))
+        if isinstance(proxy := trial.subject, Proxy):
+            judge = Judge(quantity, bound, slack, path, proxy.place)
+            verdict = self._judge(judge, runs, range(1), proxy)
+            if verdict.failure and draws > 1 and not self._is_steady(judge, runs, proxy):
+                verdict = self._judge(Judge(quantity, bound, slack, path, proxy.place), runs, range(1, draws), proxy)
             trial.review = trial.review or verdict.review
             trial.growth = verdict.growth if verdict.failure else trial.growth or verdict.growth
             if verdict.failure:
@@ -77,21 +88,39 @@ class Measurement:
         else:
             # Which sizes a verdict will need is not known, so the reference answers them all.
             Judge(quantity, bound, slack, path, lambda file, line: None)
-            for run, sizes in zip(runs, path, strict=True):
+            for run, sizes in zip(runs, path * draws, strict=True):
                 self._play(run, sizes, None)
                 if not any(exchange.call.name == self.name for exchange in trial.exchanges):
                     raise UserError(f"{trial.case.id} measures '{self.name}' but never calls it; correct the name.")
         trial.start_run(runs.stop, None)
 
-    def _judge(self, judge: Judge, runs: range, proxy: Proxy) -> Verdict:
-        for run, sizes in zip(runs, judge.path, strict=True):
-            order = Order(judge.quantity, self.name, judge.budget(), judge.limits())
-            reading = self._read(run, sizes, order, proxy)
-            if reading and reading.imported:  # a library's lazy import is not the student's memory
+    def _judge(self, judge: Judge, runs: range, draws: range, proxy: Proxy) -> Verdict:
+        """`runs` goes through every size for each draw in turn."""
+        for index, sizes in enumerate(judge.path):
+            limits = judge.limits() if len(draws) == 1 else {}  # one draw cannot decide an average
+            readings = []
+            for draw in draws:
+                order = Order(judge.quantity, self.name, judge.budget(), limits, draw)
+                run = runs[draw * len(judge.path) + index]
                 reading = self._read(run, sizes, order, proxy)
+                if reading and reading.imported:  # a library's lazy import is not the student's memory
+                    reading = self._read(run, sizes, order, proxy)
+                if reading is None or reading.stopped:
+                    break
+                readings.append(reading)
+            else:
+                reading = _average(readings)
             if verdict := judge.take(reading):
                 return verdict
         raise AssertionError("the last size always decides")
+
+    def _is_steady(self, judge: Judge, runs: range, proxy: Proxy) -> bool:
+        """Whether another draw leaves every count as it was, so that luck had no part in the failure."""
+        if len(judge.readings) < 2:
+            return True  # it was too slow to finish two sizes
+        order = Order(judge.quantity, self.name, FIRST_BUDGET, {}, draw=1)
+        again = self._read(runs[len(judge.path) + 1], judge.path[1], order, proxy)
+        return again is not None and again.counts == judge.readings[1].counts
 
     def _read(self, run: int, sizes: dict[str, int], order: Order, proxy: Proxy) -> Reading | None:
         try:
@@ -134,6 +163,12 @@ class Measurement:
             {name: value[index] if isinstance(value, Sequence) else value for name, value in values.items()}
             for index in range(len(series[0]))
         ]
+
+
+def _average(readings: list[Reading]) -> Reading:
+    totals = sum((Counter(reading.counts) for reading in readings), Counter[str]())
+    counts = {site: total // len(readings) for site, total in totals.items()}
+    return replace(max(readings, key=lambda reading: reading.steps), counts=counts)
 
 
 def _describe(path: list[dict[str, int]]) -> str:

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
 
 from autograder.results import Failure, Growth, Place
 from autograder.sandbox.meter.instrument import locate
-from autograder.sandbox.meter.tally import PEAK
+from autograder.sandbox.meter.tally import BYTES_IN_A_NUMBER, IN_A_BLOCK, LARGEST, PEAK, Quantity
 from autograder.sandbox.proxy import Reading
 from autograder.testing.bounds import evaluate
 
@@ -15,7 +14,7 @@ FIRST_BUDGET = 2_000_000
 """The steps allowed at the smallest size, where nothing is yet known of the code."""
 LEAST_BUDGET = 300_000
 _QUICK_STEPS = 3_000
-_BYTES_IN_A_NUMBER, _LEAST_BYTES = 8, 16_384
+_LEAST_BYTES = 16_384
 # Far above what a step takes on a slow and busy machine.
 _IDLE_SECONDS, _SECONDS_IN_A_STEP = 1.0, 5e-5
 _ORDERS = ("log {0}", "{0}", "{0} log {0}", "{0}²", "{0}² log {0}", "{0}³", "{0}⁴", "2^{0}", "{0}!")
@@ -32,7 +31,7 @@ class Verdict:
 
 @dataclass
 class Judge:
-    quantity: Literal["work", "memory"]
+    quantity: Quantity
     bound: str
     slack: float
     path: list[dict[str, int]]
@@ -50,7 +49,7 @@ class Judge:
     def budget(self) -> float:
         """The next run's steps. Code within the bound needs a third of them at most, whatever its constant."""
         index = len(self.readings)
-        if not index or self.quantity == "memory":  # a bound on memory says nothing of time
+        if not index or self.quantity != "work":  # other bounds say nothing of time
             return FIRST_BUDGET
         return max(LEAST_BUDGET, 3 * self._ratio(index) * self.readings[-1].steps)
 
@@ -60,7 +59,7 @@ class Judge:
         if not self.suspects or (index < len(self.path) - 1 and self.readings[-1].steps <= _QUICK_STEPS):
             return {}
         early = index < len(self.path) - 1
-        return {site: self._limit(site, index, lenient=early) for site in self.suspects}
+        return {site: self._limit(site, index, early) for site in self.suspects if not self._in_a_block(site, index)}
 
     def take(self, reading: Reading | None) -> Verdict | None:
         """Takes the next size's reading, or None if the clock ended that run. Gives the verdict once it is known."""
@@ -72,16 +71,19 @@ class Judge:
                 return self._hopeless(reading)
             self.readings.append(reading)
             return None
-        over = [site for site, count in reading.counts.items() if count > self._limit(site, index)]
+        sites = [PEAK] if self.quantity == "memory" else list(reading.counts)
+        over = [site for site in sites if reading.counts.get(site, 0) > self._limit(site, index)]
         confirmed = [site for site in over if site in self.suspects]
         if reading.stopped:
+            if shown := [site for site in confirmed if self._is_plain_already(site)]:
+                return self._fail(shown)  # finished runs give exact figures
             if over:
-                return self._fail(confirmed) if confirmed else self._fail(over, unfinished=reading)
+                return self._fail(confirmed or over, unfinished=reading)
             return self._cut_short("it used up the work budget")
         self.readings.append(reading)
         if index == len(self.path) - 1:
             return self._fail(confirmed) if confirmed else self._pass()
-        self.suspects = [site for site in (self.suspects if index > 1 else reading.counts) if self._is_suspect(site)]
+        self.suspects = [site for site in (self.suspects if index > 1 else sites) if self._is_suspect(site)]
         return None if self.suspects else self._pass()
 
     def _ratio(self, index: int) -> float:
@@ -90,7 +92,7 @@ class Judge:
     def _floor(self, index: int) -> float:
         """A count below the bound's own value is within the bound, however it grew."""
         value = self.values[index]
-        return value if self.quantity == "work" else max(_BYTES_IN_A_NUMBER * value, _LEAST_BYTES)
+        return max(BYTES_IN_A_NUMBER * value, _LEAST_BYTES) if self.quantity == "memory" else value
 
     def _limit(self, site: str, index: int, lenient: bool = False) -> float:
         # Work that comes in batches may have been one batch short at the size before.
@@ -98,9 +100,23 @@ class Judge:
         return max(slack * self._ratio(index) * self.readings[index - 1].counts.get(site, 0), self._floor(index))
 
     def _is_suspect(self, site: str) -> bool:
+        if self.quantity != "memory":
+            return self._outgrows(site)
+        # Fixed buffers can hide the start of a square in the peak. For quick code, one more size costs little.
+        return self._outgrows(PEAK) or self._outgrows(LARGEST) or self.readings[-1].steps <= _QUICK_STEPS
+
+    def _in_a_block(self, site: str, index: int) -> bool:
+        """Whether the step to this size began with most of the site's count inside an unfilled block."""
+        before = self.readings[index - 1]
+        return 2 * before.unmodelled.get(IN_A_BLOCK.format(site), 0) > before.counts.get(site, 0)
+
+    def _is_plain_already(self, site: str) -> bool:
+        """Whether the last finished step shows the excess, with no block to excuse it."""
+        index = len(self.readings) - 1
+        return self._outgrows(site) and not self._in_a_block(site, index) and not self._in_a_block(site, index + 1)
+
+    def _outgrows(self, site: str) -> bool:
         """Whether a site outgrew the bound, and at that rate would be over the floor by the last size."""
-        if self.quantity == "memory" and self.readings[-1].steps <= _QUICK_STEPS:
-            return True  # NumPy's fixed buffers can hide the start of a square, and one more size costs little
         index = len(self.readings) - 1
         before, now = (reading.counts.get(site, 0) for reading in self.readings[-2:])
         growth = now / max(before, 1)
@@ -115,7 +131,9 @@ class Judge:
     def _cut_short(self, cause: str) -> Verdict:
         """The sizes that finished are all there is to go by."""
         index = len(self.readings) - 1
-        if shown := [site for site in self.suspects if self.readings[-1].counts[site] > self._limit(site, index)]:
+        if shown := [
+            site for site in self.suspects if self.readings[-1].counts.get(site, 0) > self._limit(site, index)
+        ]:
             return self._fail(shown)
         return self._undetermined(f"{cause} before the count decided")
 
@@ -125,8 +143,8 @@ class Judge:
             return Verdict(growth=self._growth([reading.counts.get(PEAK, 0) for reading in self.readings], None))
         growth = self._growth([sum(reading.counts.values()) for reading in self.readings], None)
         for key, handled in last.unmodelled.items():
-            if handled > first.unmodelled.get(key, 0):
-                site, _, name = key.rpartition("\n")
+            site, _, name = key.rpartition("\n")
+            if handled > first.unmodelled.get(key, 0) and key != IN_A_BLOCK.format(site):
                 where = self.place(*locate(site)) or "the code"
                 return self._undetermined(f"{where} calls {name[:80]}, whose work is not counted", growth)
         if not last.steps:
@@ -136,11 +154,11 @@ class Judge:
         return Verdict(growth=growth)
 
     def _undetermined(self, reason: str, growth: Growth | None = None) -> Verdict:
-        what = "time" if self.quantity == "work" else "memory"
+        what = "memory" if self.quantity == "memory" else "time"
         return Verdict(review=f"The {what} bound {self.bound} was paid without a verdict: {reason}.", growth=growth)
 
     def _hopeless(self, reading: Reading) -> Verdict:
-        if self.quantity == "memory":
+        if self.quantity != "work":
             return self._undetermined("it used up the work budget at the smallest size")
         place = self.place(*locate(max(reading.counts, key=reading.counts.__getitem__, default="")))
         sizes = ", ".join(f"{name} = {value}" for name, value in self.path[0].items())
@@ -149,6 +167,9 @@ class Judge:
 
     def _fail(self, sites: list[str], unfinished: Reading | None = None) -> Verdict:
         readings = [*self.readings, *filter(None, [unfinished])]
+        sites = [site for site in sites if not self._in_a_block(site, len(readings) - 1)]
+        if not sites:
+            return self._undetermined("it works in blocks that are too large for the test's sizes to fill")
         site = max(sites, key=lambda site: readings[-1].counts.get(site, 0))
         counts = [reading.counts.get(site, 0) for reading in readings]
         place = self.place(*locate(readings[-1].blamed or site))
@@ -156,11 +177,13 @@ class Judge:
         growth = counts[-1] / max(counts[-2], 1)
 
         amount = ("over " if unfinished else "") + _times(growth)
-        if self.quantity == "work":
-            effect = f"{f'Line {place.line}' if place else 'Your code'} does {amount} the work"
-        else:
-            effect = f"Peak memory grows {amount}, to {_bytes(counts[-1])},"
-        cause = " and ".join(_change(name, start[name], end[name]) for name in self.growing)
+        subject = f"Line {place.line}" if place else "Your code"
+        effect = {
+            "work": f"{subject} does {amount} the work",
+            "fits": f"{subject} makes {amount} as many fits",
+            "memory": f"Peak memory grows {amount}, to {_bytes(counts[-1])},",
+        }[self.quantity]
+        cause = _changes(self.growing, start, end)
         if len(self.growing) == 1 and not unfinished:
             order = _nearest_order(self.growing[0], start, end, growth, self._ratio(len(counts) - 1))
             lesson = f": about {order}, and {self.bound} is asked"
@@ -171,13 +194,13 @@ class Judge:
     def _growth(self, counts: list[int], place: Place | None) -> Growth:
         variable, reached = self.growing[0], range(len(counts))
         return Growth(
-            self.quantity,
+            "memory" if self.quantity == "memory" else "work",
             variable,
             [self.path[index][variable] for index in reached],
             [float(count) for count in counts],
             [max(counts[0], 1) * self.values[index] / self.values[0] for index in reached],
             self.bound,
-            place if self.quantity == "work" else None,
+            None if self.quantity == "memory" else place,
         )
 
 
@@ -189,9 +212,21 @@ def _nearest_order(name: str, start: dict[str, int], end: dict[str, int], growth
     return min(above, key=lambda order: abs(math.log(ratios[order] / growth)))
 
 
-def _change(name: str, start: int, end: int) -> str:
-    multiple = end > start and end % start == 0
-    return f"{name} grows {end // start}×" if multiple else f"{name} goes from {start} to {end}"
+def _changes(names: list[str], start: dict[str, int], end: dict[str, int]) -> str:
+    """As in "n and m each grow 4× and d goes from 3 to 5"."""
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        times, rest = divmod(end[name], start[name])
+        alike.setdefault(f"from {start[name]} to {end[name]}" if rest else f"{times}×", []).append(name)
+    parts = []
+    for change, group in alike.items():
+        one, several = ("grows", "each grow") if change.endswith("×") else ("goes", "each go")
+        parts.append(f"{_listed(group)} {several if group[1:] else one} {change}")
+    return _listed(parts)
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def _times(ratio: float) -> str:

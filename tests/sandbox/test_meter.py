@@ -79,6 +79,7 @@ STATEMENTS = """
 $ = _; $ = _; $ += _; $ *= _; $[_] = _; $[_] += _; $[_:] = _; del $[_]; del $[:_]; $, *$ = _; $[_], $[_] = _, _;
 box.held += _; note(box).held -= _; note(_); $: list[int] = _; b[b] = 7;
 for $ in list(_):|    $ = _|    if _: break|else:|    note(_);
+for $ in range(0, 20, 256):|    note(_)|    if _: break;
 while note(_):|    $ = _|    break;
 match _:|    case -1 | 1 + 2j: note(0)|    case [x, *_rest] if _: note(x);
 def local(x: 1 + 1 = _) -> a[0]:|    "Text."|    y = yield x|    yield from _|note([local.__doc__, *local()]);

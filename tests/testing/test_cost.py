@@ -36,7 +36,7 @@ def total_time(course, mark):
         with (course.root / "assignments/toy/test_public.py").open("a") as file:
             file.write("\ndef ones(n):\n    return (np.ones(n),)\n")
             file.write(f'@question("total_time", needs="total")\ndef test_time(cost, expect):\n    {statement}\n')
-        code = "import time\ndef total(x):\n" + "".join(f"    {line}\n" for line in body.split("\n"))
+        code = "import time, numpy as np\ndef total(x):\n" + "".join(f"    {line}\n" for line in body.split("\n"))
         return mark(code, Suite.record(course.assignment("toy")), only=["total_time"])
 
     return total_time
@@ -67,6 +67,60 @@ def test_a_failure_names_the_line_and_the_growth(judge):
 def test_scores(judge, body, score):
     result = judge(top_k(body))
     assert (scores(result), result.status) == ({"top_k": 12, "top_k_time": score}, "ok")
+
+
+def test_luck_on_one_input_does_not_exceed_a_tight_slack(judge):
+    # Linear work whose constant, on the first draw alone, happens to rise with n.
+    unlucky = "import random\nif random.random() == random.Random(0).random():\n    np.ones(int(9 * len(d) ** 1.15))\n"
+    assert scores(judge(top_k(unlucky + SELECTS)))["top_k_time"] == 10
+
+
+def test_a_sort_whose_count_varies_still_exceeds_a_tight_slack(judge):
+    varies = "d = np.r_[d, np.full(np.random.randint(1, 8), np.inf)]\nreturn d.argsort()[:k]"
+    assert scores(judge(top_k(varies)))["top_k_time"] == 5
+
+
+@pytest.mark.parametrize(
+    ("method", "block", "after", "outcome"),
+    [
+        ("grows_at_most", 1000, "", (1, "ok")),
+        ("grows_at_most", 2048, "", (1, "needs_review")),
+        ("memory_grows_at_most", 10_000, "", (1, "needs_review")),
+        ("grows_at_most", 2048, "x[:, None] < x", (0, "ok")),
+        ("grows_at_most", 512, "    part[:, None] < x", (0, "ok")),
+        ("memory_grows_at_most", 2048, "x[:, None] + x", (0, "ok")),
+    ],
+)
+def test_work_in_a_block_that_the_sizes_do_not_fill_is_not_failed(total_time, method, block, after, outcome):
+    blocks = (
+        f"x = np.array(x)\nfor i in range(0, len(x), {block}):\n    part = x[i : i + {block}]\n    part[:, None] < part"
+    )
+    result = total_time(f'cost.total(ones).{method}("n")', f"{blocks}\n{after}\nreturn sum(x)")
+    assert (scores(result)["total_time"], result.status) == outcome
+
+
+def test_heavy_linear_memory_does_not_hide_the_start_of_a_square(total_time):
+    body = "rows = [np.ones(64) for _ in x for _ in range(8)]\nnp.outer(x, x)\nreturn sum(x)"
+    result = total_time('cost.total(ones, n=(32, 128, 4096)).memory_grows_at_most("n")', body)
+    assert first_failure(result).failure.place.source == "np.outer(x, x)"
+
+
+def test_fits_are_counted_apart_from_other_work(total_time):
+    body = "for _ in x:\n    np.linalg.inv([[1]])\n    for _ in x:\n        np.linalg.det([[1]])\nreturn sum(x)"
+    failure = first_failure(total_time('cost.total(ones).fits_grow_at_most("n")', body)).failure
+    assert failure.message == "Line 6 makes 4× as many fits when n grows 2×: about n², and n is asked."
+
+
+@pytest.mark.parametrize(
+    ("m", "d", "words"),
+    [
+        ((1, 4, 16), (1, 4, 16), "when n, m and d each grow 4×, but"),
+        ((1, 4, 16), (3, 5, 7), "when n and m each grow 4× and d goes from 5 to 7, but"),
+    ],
+)
+def test_variables_that_grow_alike_are_named_together(total_time, m, d, words):
+    statement = f'cost.total(lambda n, m, d: ones(n), n=(8, 32, 128), m={m}, d={d}).grows_at_most("n")'
+    assert words in first_failure(total_time(statement, "np.outer(x, x)\nreturn sum(x)")).failure.message
 
 
 def test_helper_modules_are_metered(judge):

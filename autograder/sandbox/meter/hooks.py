@@ -23,6 +23,8 @@ _SCANNED = frozenset((list, tuple, deque, type({}.values())))
 _ARRAY_PACKAGES = ("numpy", "scipy", "pandas", "sklearn", "operator")
 _SMALL = 16
 """An unknown function that is given fewer elements than this does no work worth a review."""
+_LEAST_BLOCK = 256
+"""Smaller blocks fill up within the sizes of any test."""
 
 
 class Hooks:
@@ -35,8 +37,14 @@ class Hooks:
 
     def by_name(self) -> dict[str, Any]:
         """What instrumented code must find among the builtins."""
-        names = "tick callee made matmul contains item target updated updated_in unpacked"
+        names = "tick looped callee made matmul contains item target updated updated_in unpacked"
         return {HOOK.format(name): getattr(self, name) for name in names.split()}
+
+    def looped(self, site: str, items: Any) -> Any:
+        """What to loop over in place of `items`."""
+        if type(items) is range and items.step >= _LEAST_BLOCK and _SMALL <= items.stop - items.start < items.step:
+            return self.tally.unfilled(items)
+        return items
 
     def callee(self, site: str, callee: Any) -> Any:
         """What to call in place of `callee`. The student's own functions are untouched, so recursion is too."""
@@ -80,6 +88,8 @@ class Hooks:
             keywords["key"] = self._lent(site, price, keywords["key"])
         operands = (*owner, *args, *keywords.values())
         paid = 0
+        if rule is formulas.factorises:
+            self.tally.fits[site] += 1
         if rule is formulas.factorises or rule is formulas.multiplies:  # so that a limit stops it before it starts
             paid, rule = _work(rule, Use(None, operands, keywords)), formulas.makes
             self._charge(site, paid, 0)

@@ -47,6 +47,8 @@ class _Rewriter(ast.NodeTransformer):
     def visit_For(self, node: ast.For | ast.While) -> ast.AST:
         self.generic_visit(node)
         node.body.insert(0, self.statement("tick", node))
+        if isinstance(node, ast.For):
+            node.iter = self.hook("looped", node.iter, node.iter)
         return node
 
     visit_While = visit_For
@@ -64,6 +66,7 @@ class _Rewriter(ast.NodeTransformer):
     def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
         self.generic_visit(node)
         node.ifs.insert(0, self.hook("tick", node.iter))
+        node.iter = self.hook("looped", node.iter, node.iter)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:

@@ -3,14 +3,22 @@
 import contextlib
 import gc
 import math
+import random
 import sys
 import tracemalloc
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-PEAK = "peak"
-"""The one site of a memory reading."""
+import numpy as np
+
+Quantity = Literal["work", "memory", "fits"]
+
+PEAK, LARGEST = "peak", "largest"
+"""The sites of a memory reading: the peak, and the numbers that the largest single operation handled, in bytes."""
+BYTES_IN_A_NUMBER = 8
+IN_A_BLOCK = "{}\na block"
+"""Among the unmodelled, a site's count inside a block that the data did not fill. How that grows is unknown."""
 
 _STEPS_BETWEEN_LOOKS = 64
 _ELEMENTS_IN_A_STEP = 1024
@@ -19,13 +27,15 @@ _ELEMENTS_IN_A_STEP = 1024
 class Order(NamedTuple):
     """What to measure in one run."""
 
-    quantity: Literal["work", "memory"]
+    quantity: Quantity
     name: str
     """The function or method whose calls count."""
     budget: float
     """In steps. A step is a turn of a loop, or as much library work as takes about as long."""
     limits: dict[str, float]
     """The run stops when one of these sites passes its limit, since the verdict is then known."""
+    draw: int = 0
+    """Each draw gives the student's code other random numbers."""
 
 
 class Stop(BaseException):
@@ -39,12 +49,16 @@ class Tally:
     def begin(self, order: Order | None) -> None:
         self.order = order
         self.work: dict[str, int] = defaultdict(int)
+        self.fits: dict[str, int] = defaultdict(int)
         self.unmodelled: dict[str, int] = defaultdict(int)
         self.steps, self.next_look, self.stopped, self.imported = 0, math.inf, False, False
         self.follows_memory = False
         self._rises: dict[str, int] = defaultdict(int)
-        self._peak = self._kept = self._baseline = 0
+        self._peak = self._largest = self._kept = self._baseline = 0
         tracemalloc.stop()
+        if order and order.draw:
+            random.seed(order.draw)
+            np.random.seed(order.draw)
         if order and order.quantity == "memory":
             gc.collect()  # empties the free lists, and makes later collections fall at the same moments
             gc.set_threshold(100, 3, 3)  # garbage in cycles must not pile up, nor differently in each Python
@@ -60,8 +74,18 @@ class Tally:
     def charge(self, site: str, work: int, steps: int = 1) -> None:
         self.work[site] += work
         self.steps += steps + work // _ELEMENTS_IN_A_STEP
-        if self.steps > self.next_look or self.follows_memory:
+        if self.follows_memory:
+            self._largest = max(self._largest, work)
             self._look(site)
+        elif self.steps > self.next_look:
+            self._look(site)
+
+    def unfilled(self, block: range) -> Iterator[int]:
+        """The one turn of a loop over blocks."""
+        before = dict(self._counts())
+        yield from block
+        for site, count in list(self._counts().items()):
+            self.unmodelled[IN_A_BLOCK.format(site)] += count - before.get(site, 0)
 
     def counting(self, name: str) -> contextlib.AbstractContextManager[None]:
         """Around a call of the function or method `name`. Only the ordered one leaves a count."""
@@ -69,12 +93,12 @@ class Tally:
 
     @contextlib.contextmanager
     def _uncounted(self) -> Iterator[None]:
-        before = self.work, self.unmodelled, self.steps
-        self.work, self.unmodelled = defaultdict(int), defaultdict(int)
+        before = self.work, self.fits, self.unmodelled, self.steps
+        self.work, self.fits, self.unmodelled = defaultdict(int), defaultdict(int), defaultdict(int)
         try:
             yield
         finally:
-            self.work, self.unmodelled, self.steps = before
+            self.work, self.fits, self.unmodelled, self.steps = before
 
     @contextlib.contextmanager
     def _counted(self) -> Iterator[None]:
@@ -93,11 +117,21 @@ class Tally:
 
     def reading(self) -> dict[str, Any]:
         """Has the shape of `proxy.Reading`."""
-        reading = {"steps": self.steps, "stopped": self.stopped}
+        reading = {
+            "counts": self._counts(),
+            "steps": self.steps,
+            "stopped": self.stopped,
+            "unmodelled": self.unmodelled,
+        }
         if self.order and self.order.quantity == "memory":
             blamed = max(filter(None, self._rises), key=self._rises.__getitem__, default="")
-            return reading | {"counts": {PEAK: self._peak}, "blamed": blamed, "imported": self.imported}
-        return reading | {"counts": self.work, "unmodelled": self.unmodelled}
+            counts = {PEAK: self._peak, LARGEST: BYTES_IN_A_NUMBER * self._largest}
+            return reading | {"counts": counts, "blamed": blamed, "imported": self.imported}
+        return reading
+
+    def _counts(self) -> dict[str, int]:
+        quantity = self.order and self.order.quantity
+        return {PEAK: self._peak} if quantity == "memory" else self.fits if quantity == "fits" else self.work
 
     def _note_peak(self, site: str) -> None:
         peak = tracemalloc.get_traced_memory()[1] - self._baseline
@@ -107,12 +141,12 @@ class Tally:
 
     def _look(self, site: str) -> None:
         assert self.order
-        counts = self.work
         if self.follows_memory:
             self._note_peak(site)
-            counts = {PEAK: self._peak}
-        limits = self.order.limits
-        over = limits and any(counts.get(limited, 0) > limit for limited, limit in limits.items())
+        over = False
+        if limits := self.order.limits:
+            counts = self._counts()
+            over = any(counts.get(limited, 0) > limit for limited, limit in limits.items())
         if over or self.steps > self.order.budget:
             self.stopped, self.next_look = True, -1
             raise Stop
