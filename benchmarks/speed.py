@@ -73,6 +73,7 @@ def otter_run(bundle: Path, notebook: Path) -> float:
 def otter_api(bundle: Path, notebook: Path) -> float:
     from otter.api import grade_submission
 
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # each kernel prints a warning
     return grade_submission(str(notebook), str(bundle), quiet=True).total
 
 
@@ -101,6 +102,7 @@ def light(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
 
 def nbgrader(program: Path, folder: Path, ours: dict[str, float], size: int = 10) -> float:
     """Each worker gets a course of its own, since a course's database takes one writer. Start-up is not counted."""
+    os.environ["PATH"] += f"{os.pathsep}{program.parent}"  # it runs alembic by name
     roots = [folder / f"nbgrader{worker}" for worker in range(WORKERS)]
     for root in roots:
         write_nbgrader_course(LIGHT, root, size)
@@ -156,7 +158,7 @@ def student(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
     yield "`submit`", typical(lambda: timed(*OURS, "submit", cwd=home)), "", None
 
     command = [*OURS, "check", "--watch", "--json", "-q", "soft_threshold"]
-    with subprocess.Popen(command, cwd=home, stdout=subprocess.PIPE) as watcher:
+    with subprocess.Popen(command, cwd=home, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as watcher:
 
         def save_and_wait() -> None:
             (home / name).write_bytes((home / name).read_bytes() + b"\n")
