@@ -1,6 +1,7 @@
 """Inputs and checks for the Titanic tests."""
 
 import numpy as np
+import pandas as pd
 
 from autograder.testing import as_array, as_good_as, close
 
@@ -62,20 +63,26 @@ def changed_rows(before, after):
     return ~np.isclose(before, after, rtol=1e-6, atol=1e-6).all(axis=1)
 
 
-def assert_carries(student, train, df, name):
-    """Changing this column alone must change the features."""
+def two_versions(df, name):
+    """Two tables that differ in this column alone."""
     if name in CATEGORIES:
         values = CATEGORIES[name]
-        other = df.assign(**{name: df[name].map(dict(zip(values, values[1:] + values[:1], strict=True)))})
-    else:
-        low, high = LOW_AND_HIGH[name]
-        df, other = df.assign(**{name: [low, high] * 6}), df.assign(**{name: [high, low] * 6})
-    changed = changed_rows(features(student, train, df), features(student, train, other))
-    # A number may be cut into bands or capped, so it need not show in every row.
-    row = changed.argmin()
-    assert changed.all() if name in CATEGORIES else changed.any(), (
-        f"Changing {name} from {df[name][row]} to {other[name][row]} leaves a passenger's features unchanged."
-    )
+        return df, df.assign(**{name: df[name].map(dict(zip(values, values[1:] + values[:1], strict=True)))})
+    low, high = LOW_AND_HIGH[name]
+    return df.assign(**{name: [low, high] * 6}), df.assign(**{name: [high, low] * 6})
+
+
+def assert_carries(student, train, df, names):
+    """Changing any one of these columns must change the features."""
+    pairs = [two_versions(df, name) for name in names]
+    first, second = (features(student, train, pd.concat(side, ignore_index=True)) for side in zip(*pairs, strict=True))
+    changes = changed_rows(first, second).reshape(len(names), -1)
+    for name, (before, after), changed in zip(names, pairs, changes, strict=True):
+        # A number may be cut into bands or capped, so it need not show in every row.
+        row = changed.argmin()
+        assert changed.all() if name in CATEGORIES else changed.any(), (
+            f"Changing {name} from {before[name][row]} to {after[name][row]} leaves a passenger's features unchanged."
+        )
 
 
 def assert_independent(student, train, df, *subsets):

@@ -46,16 +46,14 @@ def test_encode_one_class(expect, rng):
 def test_features_carry_categories(student, data, rng):
     """Tells every class, sex and port from the others."""
     train, df = passengers(data, rng)
-    for name in CATEGORIES:
-        assert_carries(student, train, df.drop(columns="Survived"), name)
+    assert_carries(student, train, df.drop(columns="Survived"), CATEGORIES)
 
 
 @question("make_features", hint="A large change in Age, SibSp, Parch or Fare must show in the features.")
 def test_features_carry_numbers(student, data, rng):
     """Carries age, fare and both counts of relatives."""
     train, df = passengers(data, rng)
-    for name in LOW_AND_HIGH:
-        assert_carries(student, train, df.drop(columns="Survived"), name)
+    assert_carries(student, train, df.drop(columns="Survived"), LOW_AND_HIGH)
 
 
 @question("make_features", hint="Age, Fare and Embarked may all be missing, and some passengers paid a fare of 0.")

@@ -42,8 +42,7 @@ def test_features_are_finite(student, data, rng):
 def test_features_carry_columns(student, data, rng):
     """Carries each of the seven columns."""
     train, df = passengers(data, rng)
-    for name in [*CATEGORIES, *LOW_AND_HIGH]:
-        assert_carries(student, train, df, name)
+    assert_carries(student, train, df, [*CATEGORIES, *LOW_AND_HIGH])
 
 
 @question("make_features")

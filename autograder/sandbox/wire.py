@@ -149,11 +149,12 @@ class _Encoder:
 def _cells(column: Any) -> np.ndarray:
     """A pandas column as an array, with NaN for each of pandas' ways to say "missing"."""
     if isinstance(column.dtype, np.dtype) and column.dtype != object:
-        return np.asarray(column)
+        return np.asarray(getattr(column, "values", column))
     import pandas
 
-    cells = np.array(column, dtype=object)
-    cells[pandas.isna(cells)] = np.nan
+    cells = np.array(getattr(column, "array", column), dtype=object)
+    if getattr(column.dtype, "na_value", None) is not np.nan:
+        cells[pandas.isna(cells)] = np.nan
     return np.array(cells.tolist()) if column.dtype.kind in "biuf" else cells
 
 
@@ -228,7 +229,9 @@ def _pandas(tag: str, parts: list[Any]) -> Any:
         return pandas.Series(_column(values, len(index)), pandas.Index(index), name=name)
     names, index, *columns = parts
     cells = {number: _column(values, len(index)) for number, values in enumerate(columns)}
-    return pandas.DataFrame(cells, pandas.Index(index)).set_axis(names, axis="columns")
+    table = pandas.DataFrame(cells, pandas.Index(index))
+    table.columns = names
+    return table
 
 
 def _column(values: Any, length: int) -> np.ndarray:
