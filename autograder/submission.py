@@ -1,5 +1,8 @@
 """What was handed in."""
 
+import re
+from collections import Counter
+
 from msgspec import Struct
 
 
@@ -17,6 +20,13 @@ class Submission(Struct, frozen=True):
     """Why there is nothing to grade, if so."""
     review: str = ""
     """Why a person should look at the choice of file, if so."""
+
+    def shared_words(self) -> list[str]:
+        """The words that stand in more than one of its files of code, and so the names that they can share."""
+        scripts = [text.decode(errors="replace") for name, text in self.files.items() if name.endswith(".py")]
+        sources = [*scripts, "\n".join(self.code.values())] if scripts else []
+        files = Counter(word for source in sources for word in set(re.findall(r"\w+", source)))
+        return sorted(word for word, count in files.items() if count > 1)
 
     def line(self, file: str, number: int) -> str:
         """A line of the student's code, or nothing if there is no such line."""

@@ -84,7 +84,7 @@ def wrong_answers(examiner: Examiner) -> list[WrongAnswer]:
 
     answers = []
     for mistake in mistakes:
-        name, needed = examiner.subject_of(mistake.question), needed_for(mistake.name, facts)
+        name, needed = examiner.subject_of(mistake.question), needed_for([mistake.name], facts)
         others = [f"from solution import {other}" for other in examiner.suite.recording.names if other != name]
         files = {
             "submission.py": "\n".join([*others, f"from {_MODULE} import {mistake.name} as {name}"]),

@@ -41,7 +41,7 @@ def mutate(examiner: Examiner) -> Report:
     path = examiner.assignment.reference / EQUIVALENTS
     explained = {_key(entry) for entry in read_toml(path, Equivalents).mutant} if path.exists() else set()
     program = [facts_of(node, ()) for node in ast.parse(examiner.source).body]
-    slices = {name: needed_for(name, program) for name in examiner.suite.recording.names}
+    slices = {name: needed_for([name], program) for name in examiner.suite.recording.names}
     with examiner.sandbox() as sandbox:
         hurdles = [(q, examiner.names_in(q), _alone(examiner, q, sandbox)) for q in examiner.questions]
 

@@ -1,8 +1,6 @@
 """Finds the work among the files that a student handed in."""
 
-import io
 import re
-import tokenize
 from collections.abc import Callable, Collection
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -10,7 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.formats.archives import Files, Refused, read_path
-from autograder.formats.notebooks import Cell, read_cells, unix_lines
+from autograder.formats.notebooks import Cell, read_cells
+from autograder.sandbox.loader.syntax import script_text
 from autograder.submission import Submission
 
 MAX_CODE_BYTES = 2 * 2**20
@@ -114,12 +113,6 @@ def _script(name: str, content: bytes) -> Submission:
     if "\0" in text or text.lstrip().startswith(("<", "%PDF")):
         raise ValueError("not Python")
     return Submission(name, {name: text})
-
-
-def script_text(content: bytes) -> str:
-    """As Python reads it, except that a stray byte, nearly always in a comment, does not cost the file."""
-    encoding, _ = tokenize.detect_encoding(io.BytesIO(content.decode(errors="replace").encode()).readline)
-    return unix_lines(content.decode(encoding, "replace"))
 
 
 def _answers(submission: Submission, brief: Brief) -> dict[str, list[str]]:

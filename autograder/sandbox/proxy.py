@@ -111,6 +111,7 @@ class Proxy:
         scripts = [PurePosixPath(name) for name in submission.files if name.endswith(".py")]
         self._own_files = [*submission.code, *map(str, scripts)]
         self._local_modules = sorted({part for path in scripts for part in path.with_suffix("").parts})
+        self._shared = [*names, *submission.shared_words()]
         self._worker: Worker | None = None
         self._skipped: dict[int, Problem] = {}
         self._unreadable = submission.unreadable
@@ -222,7 +223,7 @@ class Proxy:
         worker = self._worker = self.sandbox.start(_RUNNER, self.limits, self.files)
         # As in Jupyter, a notebook is the main module. A script is imported, so its main block does not run.
         module = "__main__" if self.submission.is_notebook else "submission"
-        worker.ask("open", module, self._own_files, self._local_modules, self._allowed, self._metered)
+        worker.ask("open", module, self._own_files, self._local_modules, self._shared, self._allowed, self._metered)
         return worker
 
     def _steps_left(self, name: str | None) -> list[tuple[int, bytes, list[str]]]:

@@ -48,7 +48,13 @@ class Runner:
     prepare = staticmethod(program.prepare)
 
     def open(
-        self, module_name: str, files: list[str], local_modules: list[str], allowed: list[str], metered: bool
+        self,
+        module_name: str,
+        files: list[str],
+        local_modules: list[str],
+        shared: list[str],
+        allowed: list[str],
+        metered: bool,
     ) -> None:
         """Sets the stage. `files` names the student's own code, as tracebacks will."""
         self.files = set(files)
@@ -57,7 +63,7 @@ class Runner:
         self.module.__file__ = f"{module_name}.py"
         sys.modules.setdefault(module_name, self.module)
         vars(builtins).update({PERMIT: self.rule.permit, "display": print})
-        helpers.install(local_modules, metered)
+        helpers.install(local_modules, shared, metered)
         if metered:
             hooks = Hooks(self.rule, self.files, {module_name, *local_modules})
             vars(builtins).update(hooks.by_name())

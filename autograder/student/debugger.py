@@ -65,7 +65,7 @@ def _load(work: Submission, names: set[str]) -> dict[str, Any]:
         statements += [(file, node) for node in parsed if not (getattr(node, "name", "") in names and is_blank(node))]
     program = [facts_of(node, ()) for _, node in statements]
     module = sys.modules["submission"] = ModuleType("submission")
-    for index in sorted({index for name in names for index in needed_for(name, program)}):
+    for index in needed_for(names, program):
         file, node = statements[index]
         with contextlib.suppress(Exception, SystemExit):  # the check has just listed these
             exec(compile(ast.Module([node], []), file, "exec"), vars(module))

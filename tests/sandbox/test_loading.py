@@ -125,6 +125,26 @@ def test_helper_modules(mark, module):
     assert (scores(result), result.status) == (FULL, "ok")
 
 
+def test_a_helpers_experiments_are_left_out_too(mark):
+    helper = "# café\nimport os\nFACTOR = len([0, 0])\nwhile True: pass\nos._exit(1)\n".encode("cp1252")
+    assert scores(mark({"toy.py": with_double("import tools\nreturn tools.FACTOR * x"), "tools.py": helper})) == FULL
+
+
+def test_a_notebook_that_only_imports_the_work(mark):
+    files = {"toy.py": SOLUTION + "while True: print(double(1))", "run.ipynb": notebook("from toy import *")}
+    assert scores(mark(files)) == FULL
+
+
+def test_a_package_of_helpers(mark):
+    files = {
+        "toy.py": with_double("return twice(x)", "from .lib import twice"),
+        "lib/__init__.py": "from .tools import twice",
+        "lib/tools.py": "from . import values\ndef twice(x):\n    return values.TWO * x",
+        "lib/values.py": "TWO = 2",
+    }
+    assert scores(mark(files)) == FULL
+
+
 def test_the_edited_file_is_graded(mark, toy):
     result = mark({"toy.py": toy.recording.template, "final (1).ipynb": notebook(SOLUTION)})
     assert (scores(result), result.status) == (FULL, "ok")

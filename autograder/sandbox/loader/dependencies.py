@@ -62,8 +62,8 @@ def facts_of(statement: ast.stmt, local_modules: Collection[str]) -> Facts:
     return facts
 
 
-def needed_for(name: str, program: list[Facts]) -> list[int]:
-    """The statements to run, in order, so that `name` is what a full run would make it."""
+def needed_for(names: Collection[str], program: list[Facts]) -> list[int]:
+    """The statements to run, in order, so that `names` are what a full run would make them."""
     definitions: dict[str, list[Facts]] = {}
     for facts in program:
         for bound in facts.binds:
@@ -75,7 +75,7 @@ def needed_for(name: str, program: list[Facts]) -> list[int]:
     classes = {name for facts in program for name in facts.classes}
     effects = [facts if facts.passive else _with_callees(facts, definitions) for facts in program]
 
-    needed, packages, kept = {name}, set[str](), set[int]()
+    needed, packages, kept = set(names), set[str](), set[int]()
     while True:
         before = len(kept)
         for index, facts in enumerate(effects):

@@ -3,39 +3,40 @@
 import contextlib
 import sys
 from importlib.machinery import FileFinder, SourceFileLoader
-from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
 from autograder.sandbox.loader import syntax
+from autograder.sandbox.loader.dependencies import facts_of, needed_for
 from autograder.sandbox.loader.program import compile_statement
 
 # A student's file of one of these names would be an accident, and would break every question.
 _NEVER_SHADOWED = ("numpy", "pandas", "scipy", "builtins", "sys", "__main__")
 
 
-class _Loader(SourceFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        file = Path(self.path).relative_to(_Loader.home).as_posix()
-        for statement in syntax.parse(decode_source(self.get_data(self.path))):
-            if not isinstance(statement, syntax.Broken):
+def install(local_modules: list[str], shared: list[str], metered: bool) -> None:
+    """Makes the working directory importable, ahead of the modules that this process already holds.
+
+    `shared` lists the words that one file may take from another. What none of them needs is not run.
+    """
+    home = Path.cwd()
+
+    class Loader(SourceFileLoader):
+        def exec_module(self, module: ModuleType) -> None:
+            file = Path(self.path).relative_to(home).as_posix()
+            parsed = syntax.parse(syntax.script_text(self.get_data(self.path)), bool(module.__package__))
+            statements = [node for node in parsed if not isinstance(node, syntax.Broken)]
+            program = [facts_of(node, local_modules) for node in statements]
+            wanted = {name for facts in program for name in facts.binds if facts.passive and not facts.modules}
+            for index in needed_for(wanted.union(shared, ["__all__"]), program):
                 with contextlib.suppress(Exception, SystemExit):
-                    exec(compile_statement(statement, file, _Loader.metered), vars(module))
-
-    home = Path()
-    metered = False
-
-
-def install(local_modules: list[str], metered: bool) -> None:
-    """Makes the working directory importable, ahead of the modules that this process already holds."""
-    home = _Loader.home = Path.cwd()
-    _Loader.metered = metered
+                    exec(compile_statement(statements[index], file, metered), vars(module))
 
     def find_in(entry: str) -> FileFinder:
         folder = Path(entry).resolve()
         if not folder.is_relative_to(home):
             raise ImportError
-        return FileFinder(str(folder), (_Loader, [".py"]))
+        return FileFinder(str(folder), (Loader, [".py"]))
 
     own = {name for name in local_modules if name not in _NEVER_SHADOWED and name in sys.modules}
     own = {name for name in own if (home / f"{name}.py").exists() or (home / name / "__init__.py").exists()}

@@ -60,7 +60,7 @@ def prepare(
             statements.insert(0, ("the template", ast.parse(line).body[0]))
             program.insert(0, facts_of(statements[0][1], ()))
 
-    slices = {name: needed_for(name, program) for name in names}
+    slices = {name: needed_for([name], program) for name in names}
     to_meter = {index for name in metered for index in slices[name]}
     steps = {}
     for index in sorted(set().union(*slices.values())):

@@ -1,7 +1,9 @@
 """Parses a script or a cell into statements. A syntax error loses only the statement that holds it."""
 
 import ast
+import io
 import re
+import tokenize
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,7 +23,13 @@ class Broken(NamedTuple):
     """What it would have defined."""
 
 
-def parse(source: str) -> list[ast.stmt | Broken]:
+def script_text(content: bytes) -> str:
+    """As Python reads it, except that a stray byte, nearly always in a comment, does not cost the file."""
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(content.decode(errors="replace").encode()).readline)
+    return io.TextIOWrapper(io.BytesIO(content), encoding, "replace").read()
+
+
+def parse(source: str, in_package: bool = False) -> list[ast.stmt | Broken]:
     if magic := _CELL_MAGIC.match(source):
         body, arguments = source[magic.end() :], magic["arguments"].split()
         if magic["name"] in ("writefile", "file") and arguments:
@@ -35,7 +43,7 @@ def parse(source: str) -> list[ast.stmt | Broken]:
         statements: list[ast.stmt | Broken] = [*_parse_lines(lines, 0)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         statements = [*_salvage(lines)]
-    return [part for statement in statements for part in _one_import_each(statement)]
+    return [part for statement in statements for part in _one_import_each(statement, in_package)]
 
 
 def _parse_lines(lines: list[str], offset: int) -> list[ast.stmt]:
@@ -92,15 +100,18 @@ def broken(error: Exception, offset: int, names: tuple[str, ...]) -> Broken:
     return Broken(offset + (getattr(error, "lineno", None) or 1), f"{type(error).__name__}: {message}", names)
 
 
-def _one_import_each(statement: ast.stmt | Broken) -> Iterator[ast.stmt | Broken]:
+def _one_import_each(statement: ast.stmt | Broken, in_package: bool) -> Iterator[ast.stmt | Broken]:
     """So that one missing name does not take the rest of its line with it."""
     if isinstance(statement, ast.Import):
         for name in statement.names:
             yield ast.copy_location(ast.Import([name]), statement)
     elif isinstance(statement, ast.ImportFrom):
-        # A submission's files are not a package here, so `from .helpers import f` loses its dot.
+        # The graded file is in no package here, so its `from .helpers import f` loses the dot.
+        level = statement.level * in_package
         for name in statement.names if statement.module != "__future__" else ():
-            single = ast.ImportFrom(statement.module, [name], 0) if statement.module else ast.Import([name])
+            single = (
+                ast.ImportFrom(statement.module, [name], level) if statement.module or level else ast.Import([name])
+            )
             yield ast.copy_location(single, statement)
     else:
         yield statement
