@@ -24,7 +24,7 @@ DEFAULT_SIZES = {"work": (64, 256, 1024, 4096), "memory": (256, 1024, 4096), "fi
 SLACK = 1.5
 """How much faster than the bound a count may grow from one size to the next. It forgives a logarithm."""
 REDRAWS = 3
-"""Bad luck can exceed a tighter slack, so that failure must hold on the average of this many further inputs."""
+"""A failure that luck had a part in must hold on the average of this many further draws."""
 
 
 class Cost:
@@ -73,13 +73,15 @@ class Measurement:
     def _hold_to(self, quantity: Quantity, bound: str, slack: float) -> None:
         __tracebackhide__ = True
         trial, path = self.trial, self._path(DEFAULT_SIZES[quantity])
-        draws = 1 + REDRAWS * (slack < SLACK)
-        runs = range(trial.run + 1, trial.run + 1 + draws * len(path))
+        # Every draw reseeds the student's code. Under a tight slack an input can be unlucky too, so each has its own.
+        inputs = 1 + REDRAWS * (slack < SLACK)
+        runs = range(trial.run + 1, trial.run + 1 + inputs * len(path))
         if isinstance(proxy := trial.subject, Proxy):
             judge = Judge(quantity, bound, slack, path, proxy.place)
             verdict = self._judge(judge, runs, range(1), proxy)
-            if verdict.failure and draws > 1 and not self._is_steady(judge, runs, proxy):
-                verdict = self._judge(Judge(quantity, bound, slack, path, proxy.place), runs, range(1, draws), proxy)
+            if verdict.failure and quantity != "memory" and not self._is_steady(judge, runs, proxy):
+                afresh = Judge(quantity, bound, slack, path, proxy.place)
+                verdict = self._judge(afresh, runs, range(1, 1 + REDRAWS), proxy)
             trial.review = trial.review or verdict.review
             trial.growth = verdict.growth if verdict.failure else trial.growth or verdict.growth
             if verdict.failure:
@@ -88,20 +90,20 @@ class Measurement:
         else:
             # Which sizes a verdict will need is not known, so the reference answers them all.
             Judge(quantity, bound, slack, path, lambda file, line: None)
-            for run, sizes in zip(runs, path * draws, strict=True):
+            for run, sizes in zip(runs, path * inputs, strict=True):
                 self._play(run, sizes, None)
                 if not any(exchange.call.name == self.name for exchange in trial.exchanges):
                     raise UserError(f"{trial.case.id} measures '{self.name}' but never calls it; correct the name.")
         trial.start_run(runs.stop, None)
 
     def _judge(self, judge: Judge, runs: range, draws: range, proxy: Proxy) -> Verdict:
-        """`runs` goes through every size for each draw in turn."""
+        """`runs` goes through every size for each input in turn."""
         for index, sizes in enumerate(judge.path):
             limits = judge.limits() if len(draws) == 1 else {}  # one draw cannot decide an average
             readings = []
             for draw in draws:
                 order = Order(judge.quantity, self.name, judge.budget(), limits, draw)
-                run = runs[draw * len(judge.path) + index]
+                run = runs[(draw * len(judge.path) + index) % len(runs)]
                 reading = self._read(run, sizes, order, proxy)
                 if reading and reading.imported:  # a library's lazy import is not the student's memory
                     reading = self._read(run, sizes, order, proxy)
@@ -115,12 +117,13 @@ class Measurement:
         raise AssertionError("the last size always decides")
 
     def _is_steady(self, judge: Judge, runs: range, proxy: Proxy) -> bool:
-        """Whether another draw leaves every count as it was, so that luck had no part in the failure."""
-        if len(judge.readings) < 2:
-            return True  # it was too slow to finish two sizes
+        """Whether another draw changes no count, so that luck had no part in the failure."""
+        index = int(judge.slack < SLACK)  # such a test may begin at a size that leaves nothing to choose
+        if len(judge.readings) <= index:
+            return True
         order = Order(judge.quantity, self.name, FIRST_BUDGET, {}, draw=1)
-        again = self._read(runs[len(judge.path) + 1], judge.path[1], order, proxy)
-        return again is not None and again.counts == judge.readings[1].counts
+        again = self._read(runs[(len(judge.path) + index) % len(runs)], judge.path[index], order, proxy)
+        return again is None or again.counts.items() <= judge.readings[index].counts.items()
 
     def _read(self, run: int, sizes: dict[str, int], order: Order, proxy: Proxy) -> Reading | None:
         try:
@@ -135,6 +138,9 @@ class Measurement:
     def _play(self, run: int, sizes: dict[str, int], order: Order | None) -> None:
         self.trial.start_run(run, order)
         expect = StandIn(self.trial, self.comparison)
+        if not (self.is_script or self.trial.is_reference):
+            getattr(expect, self.name)()  # the trial supplies the recorded inputs
+            return
         given: dict[str, Any] = dict(sizes)
         if "rng" in inspect.signature(self.source).parameters:
             given["rng"] = np.random.default_rng([int(self.trial.case.seed, 16), run])

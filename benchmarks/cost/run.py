@@ -20,7 +20,7 @@ use_one_thread()
 import msgspec  # noqa: E402
 from rich.console import Console  # noqa: E402
 
-from autograder.course import Course  # noqa: E402
+from autograder.course import Assignment, Course  # noqa: E402
 from autograder.reports.terminal import plain, print_table  # noqa: E402
 from autograder.results import QuestionResult  # noqa: E402
 from autograder.sandbox.host import Sandbox  # noqa: E402
@@ -94,6 +94,26 @@ def load(processes: int) -> Iterator[None]:
             spinner.wait()
 
 
+def judge_all(assignment: Assignment, entries: list[Entry], repeat: int, by_clock: bool) -> None:
+    """In one sandbox, as one class is graded."""
+    suite = Suite.record(assignment)
+    with Sandbox() as sandbox:
+        for entry in entries:  # this also warms the libraries, as a class's first submissions do
+            needs = next(q.needs for q in suite.recording.questions if q.id == entry.question)
+            (result,) = alone(suite, needs).mark(sandbox, entry.submission).questions
+            if not result.passed:
+                sys.exit(f"{entry.id} is not a right answer to {needs}: {explain(result)}")
+        with load((os.cpu_count() or 2) if repeat > 1 else 0):
+            for entry in entries * repeat:
+                judge(entry, suite, sandbox)
+                if by_clock and entry.question.endswith("_time"):
+                    from by_clock import share_by_clock
+
+                    started = time.perf_counter()
+                    entry.timed_shares.append(share_by_clock(assignment, suite, entry.question, entry.code))
+                    entry.timed_seconds.append(time.perf_counter() - started)
+
+
 def row(title: str, entries: list[Entry], by_clock: bool = False) -> list[str]:
     runs = [(entry.label, entry.timed_shares if by_clock else entry.shares) for entry in entries]
     seconds = [s for entry in entries for s in (entry.timed_seconds if by_clock else entry.seconds)]
@@ -141,26 +161,9 @@ def main() -> int:
     entries = [entry for path in options.files for entry in read(path) if options.k in entry.id]
     if not entries:
         parser.error("no solution matches")
-    suites = {slug: Suite.record(course.assignment(slug)) for slug in {entry.slug for entry in entries}}
-    with Sandbox() as sandbox:
-        for entry in entries:  # this also warms the libraries, as a class's first submissions do
-            suite = suites[entry.slug]
-            needs = next(q.needs for q in suite.recording.questions if q.id == entry.question)
-            (result,) = alone(suite, needs).mark(sandbox, entry.submission).questions
-            if not result.passed:
-                parser.error(f"{entry.id} is not a right answer to {needs}: {explain(result)}")
-        with load((os.cpu_count() or 2) if options.repeat > 1 else 0):
-            for entry in entries * options.repeat:
-                judge(entry, suites[entry.slug], sandbox)
-                if entry.question.endswith("_time") and not options.no_big_o:
-                    from by_clock import share_by_clock
-
-                    started = time.perf_counter()
-                    assignment = course.assignment(entry.slug)
-                    entry.timed_shares.append(
-                        share_by_clock(assignment, suites[entry.slug], entry.question, entry.code)
-                    )
-                    entry.timed_seconds.append(time.perf_counter() - started)
+    for slug in dict.fromkeys(entry.slug for entry in entries):
+        own = [entry for entry in entries if entry.slug == slug]
+        judge_all(course.assignment(slug), own, options.repeat, by_clock=not options.no_big_o)
     report(entries, options.v)
     if options.dump:
         options.dump.write_text(json.dumps({entry.id: entry.shares[0] for entry in entries}, indent=1) + "\n")

@@ -69,10 +69,15 @@ def test_scores(judge, body, score):
     assert (scores(result), result.status) == ({"top_k": 12, "top_k_time": score}, "ok")
 
 
-def test_luck_on_one_input_does_not_exceed_a_tight_slack(judge):
-    # Linear work whose constant, on the first draw alone, happens to rise with n.
-    unlucky = "import random\nif random.random() == random.Random(0).random():\n    np.ones(int(9 * len(d) ** 1.15))\n"
-    assert scores(judge(top_k(unlucky + SELECTS)))["top_k_time"] == 10
+@pytest.mark.parametrize("power", [1.15, 1.6], ids=["past the tight slack", "past the usual slack"])
+def test_one_unlucky_draw_loses_nothing(judge, power):
+    unlucky = f"if random.random() == random.Random(0).random():\n    np.ones(int(9 * len(d) ** {power}))\n"
+    lucky = "np.ones(random.randrange(1, 50))\n"
+    assert scores(judge(top_k("import random\n" + unlucky + lucky + SELECTS)))["top_k_time"] == 10
+
+
+def test_slow_work_that_draws_random_numbers_still_fails(judge):
+    assert scores(judge(top_k("np.ones(np.random.randint(1, 50))\n" + RESCANS)))["top_k_time"] == 0
 
 
 def test_a_sort_whose_count_varies_still_exceeds_a_tight_slack(judge):

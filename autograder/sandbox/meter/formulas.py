@@ -57,7 +57,7 @@ def _sizer(kind: type) -> Callable[[Any], int]:
 
 def size(value: Any) -> int:
     """The elements of an array or a table, or the items of a container."""
-    return _sizer(type(value))(value)  # type: ignore[arg-type]
+    return value.size if type(value) is np.ndarray else _sizer(type(value))(value)  # type: ignore[arg-type]
 
 
 def length(value: Any) -> int:
@@ -70,6 +70,8 @@ def length(value: Any) -> int:
 
 def shape(value: Any) -> tuple[int, ...]:
     """Of an array, or of the array that nested lists would make."""
+    if type(value) is np.ndarray and value.size:
+        return value.shape
     if type(value) in (list, tuple):  # not a subclass, whose methods may be the student's
         return (len(value), *shape(value[0])) if value else (0,)
     if not size(value) or isinstance(value, str | dict):
@@ -94,8 +96,8 @@ def one(use: Use) -> float:
 
 def makes(use: Use) -> float:
     """Writes its result."""
-    parts = use.result if isinstance(use.result, tuple) else ()
-    return max([size(use.result), *map(size, parts[:4])])
+    result = use.result
+    return max([size(result), *map(size, result[:4])]) if isinstance(result, tuple) else size(result)
 
 
 def may_copy(use: Use) -> float:

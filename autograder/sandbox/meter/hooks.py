@@ -80,10 +80,10 @@ class Hooks:
             result = callee(*args, **keywords)
             self._charge(site, 0)
             return result
-        if price.draws is not None and not (owner and rule is formulas.loops):
-            args = _with(args, price.draws, lambda value: self._counted(site, value))
-        if price.runs is not None:
-            args = _with(args, price.runs, lambda value: self._lent(site, price, value))
+        if (at := price.draws) is not None and at < len(args) and not (owner and rule is formulas.loops):
+            args = (*args[:at], self._counted(site, args[at]), *args[at + 1 :])
+        if (at := price.runs) is not None and at < len(args):
+            args = (*args[:at], self._lent(site, price, args[at]), *args[at + 1 :])
         if "key" in keywords and rule in (formulas.picks, formulas.sorts, formulas.selects):
             keywords["key"] = self._lent(site, price, keywords["key"])
         operands = (*owner, *args, *keywords.values())
@@ -196,10 +196,6 @@ class _Target:
         if type(key) is slice:
             return before - max(key.indices(before)[:2])
         return formulas.shifted(self.container, range(before)[key])
-
-
-def _with(args: tuple[Any, ...], position: int, change: Callable[[Any], Any]) -> tuple[Any, ...]:
-    return (*args[:position], change(args[position]), *args[position + 1 :]) if position < len(args) else args
 
 
 def _index_size(key: Any) -> int:

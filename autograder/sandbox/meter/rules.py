@@ -162,6 +162,7 @@ class Price(NamedTuple):
     """The position of the argument that it calls."""
 
 
+@functools.cache
 def steps_for(module: str) -> int:
     """About how many turns of a loop one call into this module is worth, however small its operands."""
     return 50 if module.startswith(_SLOW_TO_CALL) else 2
