@@ -1,7 +1,6 @@
 """The `cost` fixture: runs the student's code at growing sizes, and holds it to a bound."""
 
 import inspect
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -123,6 +122,7 @@ class Measurement:
             return True
         order = Order(judge.quantity, self.name, FIRST_BUDGET, {}, draw=1)
         again = self._read(runs[(len(judge.path) + index) % len(runs)], judge.path[index], order, proxy)
+        # A site that is now missing was cached, which is not luck.
         return again is None or again.counts.items() <= judge.readings[index].counts.items()
 
     def _read(self, run: int, sizes: dict[str, int], order: Order, proxy: Proxy) -> Reading | None:
@@ -172,8 +172,8 @@ class Measurement:
 
 
 def _average(readings: list[Reading]) -> Reading:
-    totals = sum((Counter(reading.counts) for reading in readings), Counter[str]())
-    counts = {site: total // len(readings) for site, total in totals.items()}
+    sites = dict.fromkeys(site for reading in readings for site in reading.counts)
+    counts = {site: sum(reading.counts.get(site, 0) for reading in readings) // len(readings) for site in sites}
     return replace(max(readings, key=lambda reading: reading.steps), counts=counts)
 
 

@@ -72,8 +72,14 @@ def test_scores(judge, body, score):
 @pytest.mark.parametrize("power", [1.15, 1.6], ids=["past the tight slack", "past the usual slack"])
 def test_one_unlucky_draw_loses_nothing(judge, power):
     unlucky = f"if random.random() == random.Random(0).random():\n    np.ones(int(9 * len(d) ** {power}))\n"
-    lucky = "np.ones(random.randrange(1, 50))\n"
+    lucky = "np.ones(int(50 * random.random()))\n"
     assert scores(judge(top_k("import random\n" + unlucky + lucky + SELECTS)))["top_k_time"] == 10
+
+
+def test_a_steady_failure_is_judged_once(judge, monkeypatch):
+    monkeypatch.setattr("autograder.testing.cost.REDRAWS", 0)  # so that a second judgement would raise
+    failure = first_failure(judge(top_k("np.asarray(d)\n" + RESCANS))).failure
+    assert failure.kind == "cost"
 
 
 def test_slow_work_that_draws_random_numbers_still_fails(judge):
