@@ -32,17 +32,17 @@ def with_gaps(table):
     """The table with Age missing from row 0, Fare from row 1, Embarked from row 2, and all three from row 3."""
     table = table.copy()
     for row, name in enumerate(GAPS):
-        table.loc[[row, 3], name] = np.nan
+        table.at[row, name] = table.at[3, name] = np.nan
     return table
 
 
 def passengers(data, rng):
     """A training table, and twelve other passengers without gaps. Both hold every value of each category."""
     table = data.table("titanic")
-    table = rows(table, rng.permutation(len(table)))
-    df = rows(table.iloc[160:].dropna(subset=GAPS), slice(12))
+    order = rng.permutation(len(table))
+    df = rows(table.iloc[order[160:]].dropna(subset=GAPS), slice(12))
     df = df.assign(Pclass=[1, 2, 3] * 4, Sex=["female", "male"] * 6, Embarked=list("SSCCQQSCQQSC"))
-    train = with_gaps(rows(table, slice(160)))
+    train = with_gaps(rows(table, order[:160]))
     train.loc[4:6, "Embarked"] = CATEGORIES["Embarked"]
     return train, df
 

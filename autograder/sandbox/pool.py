@@ -1,6 +1,7 @@
 """Runs jobs on several cores, each process with a sandbox of its own."""
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -48,6 +49,7 @@ def run_jobs(
     def serve(link: Connection, others: list[Connection]) -> None:
         for other in others:
             other.close()  # or a sibling would not notice that the grader has gone
+        gc.freeze()  # or each full collection would walk, and so copy, all that was inherited
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         outcomes = outcomes_of(interruptible, (jobs[index] for index in iter(link.recv, None)), new_sandbox)

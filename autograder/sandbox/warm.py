@@ -15,6 +15,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy.ma  # np.unique and np.median import it, which each fork would repeat
 import numpy.random  # noqa: F401  every worker seeds it
 
 from autograder.sandbox import confinement, runner  # noqa: F401  the runner is preloaded
