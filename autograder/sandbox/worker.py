@@ -79,6 +79,7 @@ class Worker:
 
     def close(self) -> None:
         if self._exit_code is None:
+            self._exit_code = 0  # an interrupt may come in `_end`, and a process can be ended only once
             self._exit_code = self._end()
             self._link.close()
             scratch.empty(self._folder)

@@ -62,3 +62,18 @@ def test_a_spawned_worker_keeps_the_limits(mark, fault):
         result = mark(with_double(body), sandbox=spawning)
     assert scores(result) == FULL | {"double": 0}
     assert message in first_failure(result).failure.message
+
+
+def test_an_interrupted_close_does_not_end_a_worker_twice(toy):
+    with Sandbox() as sandbox:
+        worker = sandbox.start("autograder.sandbox.runner:Runner", toy.settings.limits)
+        end, calls = worker._end, []
+
+        def interrupted():
+            calls.append(end())
+            raise KeyboardInterrupt
+
+        worker._end = interrupted
+        with pytest.raises(KeyboardInterrupt):
+            worker.close()
+    assert len(calls) == 1
