@@ -8,6 +8,10 @@ class UserError(Exception):
     """A wrong call or unreadable input. The message is one sentence with the cause and the fix."""
 
 
+class Trouble(Exception):
+    """The grader's own misfortune, such as a full disk. The work is tried again, and it never becomes a mark."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The fix for a name that does not exist, as the end of a sentence."""
     names = list(known)

@@ -36,7 +36,7 @@ def otter_files(suite: Suite) -> Files:
     beside = suite.recording.data_files() | {"autograder/__init__.py": (ENGINE / "__init__.py").read_bytes()}
     return {
         **_otter_container(),
-        **otter_tests(suite.recording, _FEEDBACK),
+        **otter_tests(suite.recording, _FEEDBACK, for_grading=True),
         **{f"files/{name}": content for name, content in beside.items()},
         "ml_autograder_cases.py": (ENGINE / "hosted" / "otter_cases.py").read_bytes(),
         **_marker(suite),

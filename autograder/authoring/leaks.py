@@ -14,6 +14,7 @@ from autograder.formats.notebooks import read_cells
 from autograder.sandbox.loader import syntax
 from autograder.testing.recording import Recording
 from autograder.testing.session import HIDDEN_TESTS
+from autograder.testing.stub import Stubs
 from autograder.testing.suite import RECORDING
 
 _PRIVATE_FILES = ("solution.py", "mistakes.py", "seed.txt", HIDDEN_TESTS)
@@ -62,8 +63,9 @@ def _held_out_rows(examiner: Examiner) -> dict[str, set[bytes]]:
 
 
 def _bodies(examiner: Examiner) -> Iterator[tuple[str, list[ast.stmt]]]:
+    given = Stubs(examiner.source, examiner.suite.recording.names).whole
     for node in ast.walk(ast.parse(examiner.source)):
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, ast.FunctionDef) and not any(g.lineno <= node.lineno <= (g.end_lineno or 0) for g in given):
             body = node.body[1:] if ast.get_docstring(node) else node.body
             if sum(_shapes(body).values()) >= _SMALLEST_BODY:
                 yield f"the body of {node.name} (solution.py, line {node.lineno})", body

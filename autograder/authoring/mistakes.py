@@ -9,7 +9,8 @@ from autograder.errors import UserError, suggest
 from autograder.formats.archives import Files
 from autograder.results import QuestionResult, Result, number
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.sandbox.loader.dependencies import Dependencies
+from autograder.sandbox.loader.facts import facts_of
 from autograder.testing.marks import Mistake
 from autograder.testing.reference import Reference
 
@@ -24,7 +25,6 @@ _IDLE_DECORATOR = "def mistake(**label): return lambda code: code"
 class WrongAnswer:
     mistake: Mistake
     files: Files
-    libraries: set[str]
     slow: dict[str, float]
     """Of a slow solution, the share that it should earn of each cost question that it is declared for."""
     keeps: list[str]
@@ -36,7 +36,6 @@ class WrongAnswer:
         return {self.mistake.question, *self.slow}
 
     def mark(self, examiner: Examiner, sandbox: Sandbox) -> Result:
-        sandbox.preload(self.libraries)
         return examiner.mark(sandbox, self.files, [*self.questions, *self.keeps])
 
     def judge(self, result: Result) -> list[Finding]:
@@ -77,14 +76,14 @@ def wrong_answers(examiner: Examiner) -> list[WrongAnswer]:
     facts = [facts_of(node, ["solution"]) for node in body]
     for node, fact in zip(body, facts, strict=True):
         fact.passive |= isinstance(node, ast.Import | ast.ImportFrom)  # or every mistake would need all the others
-    imported = {module for node in ast.parse(examiner.source).body for module in facts_of(node, ()).modules}
+    dependencies = Dependencies(facts)
     uses = {question.id: examiner.names_in(question) for question in examiner.questions}
     costs = [question.id for question in examiner.questions if question.metered]
     needs = {question.id: question.needs for question in examiner.questions}
 
     answers = []
     for mistake in mistakes:
-        name, needed = examiner.subject_of(mistake.question), needed_for([mistake.name], facts)
+        name, needed = examiner.subject_of(mistake.question), dependencies.needed_for([mistake.name])
         others = [f"from solution import {other}" for other in examiner.suite.recording.names if other != name]
         files = {
             "submission.py": "\n".join([*others, f"from {_MODULE} import {mistake.name} as {name}"]),
@@ -99,8 +98,7 @@ def wrong_answers(examiner: Examiner) -> list[WrongAnswer]:
                 raise UserError(f"The slow solution {mistake.name} is of '{id}', not a cost; {suggest(id, costs)}")
             keeps += [id for id, names in uses.items() if name in names]
         keeps = [id for id in uses if id in keeps and id != mistake.question and id not in slow]
-        libraries = imported.union(*(facts[index].modules for index in needed))
-        answers.append(WrongAnswer(mistake, {n: text.encode() for n, text in files.items()}, libraries, slow, keeps))
+        answers.append(WrongAnswer(mistake, {n: text.encode() for n, text in files.items()}, slow, keeps))
     return answers
 
 

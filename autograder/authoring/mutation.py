@@ -15,7 +15,8 @@ from autograder.authoring.examiner import Examiner, Finding, Report, cause
 from autograder.authoring.mutants import Mutant, mutants
 from autograder.course import read_toml
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.sandbox.loader.dependencies import Dependencies
+from autograder.sandbox.loader.facts import facts_of
 from autograder.testing.recording import Question
 
 EQUIVALENTS = "equivalent.toml"
@@ -40,8 +41,8 @@ class Equivalents(Struct, forbid_unknown_fields=True):
 def mutate(examiner: Examiner) -> Report:
     path = examiner.assignment.reference / EQUIVALENTS
     explained = {_key(entry) for entry in read_toml(path, Equivalents).mutant} if path.exists() else set()
-    program = [facts_of(node, ()) for node in ast.parse(examiner.source).body]
-    slices = {name: needed_for([name], program) for name in examiner.suite.recording.names}
+    dependencies = Dependencies([facts_of(node, ()) for node in ast.parse(examiner.source).body])
+    slices = {name: dependencies.needed_for([name]) for name in examiner.suite.recording.names}
     with examiner.sandbox() as sandbox:
         hurdles = [(q, examiner.names_in(q), _alone(examiner, q, sandbox)) for q in examiner.questions]
 

@@ -12,7 +12,7 @@ from autograder.formats.notebooks import Cell, write_cells
 from autograder.formats.written import answer_cell, answer_comment
 from autograder.results import number
 from autograder.testing.recording import Recording
-from autograder.testing.stub import stub_imports, stubs
+from autograder.testing.stub import Stubs
 
 _MARK = re.compile(
     r"^<!-- *(?P<kind>points|code|written):? *(?P<id>\w*) *-->$|^```python experiment\n(?P<code>.*?)\n```$",
@@ -47,7 +47,8 @@ class Templates:
         self.path = assignment.folder / "handout.md"
         self.text = assignment.read(self.path).replace("<!-- rules -->", rules(assignment.settings))
         source = assignment.read(assignment.reference / "solution.py")
-        self.imports, self.stubs = stub_imports(source), stubs(source, recording.names)
+        stubs = Stubs(source, recording.names)
+        self.preamble, self.stubs = stubs.preamble, stubs.of
         # Whatever the handout does not place goes at its end.
         placed = {(mark["kind"], mark["id"]) for mark in _MARK.finditer(self.text)}
         for kind, known in (("code", self.stubs), ("written", assignment.settings.written)):
@@ -76,7 +77,7 @@ class Templates:
 
     def cells(self) -> list[Cell]:
         slug = self.assignment.slug
-        cells = [Cell("code", _SET_UP.format(slug=slug, checks=CHECKS)), Cell("code", self.imports)]
+        cells = [Cell("code", _SET_UP.format(slug=slug, checks=CHECKS)), Cell("code", self.preamble)]
         checks = self._checks()
         position = 0
         for mark in _MARK.finditer(self.text):

@@ -55,7 +55,9 @@ def _check(examiner: Examiner, seeds: int, report: Report) -> None:
     checks: list[Check] = [lambda _: _check_student_folder(examiner, shipped)]
     checks += [partial(_check_right, examiner, *work) for work in (right | notebook).items()]
     checks += [partial(_check_blank, examiner, *work) for work in templates.files().items()]
-    checks += [lambda _: find_leaks(examiner, shipped) + _stale_templates(assignment, templates)]
+    checks += [
+        lambda _: find_leaks(examiner, shipped) + _stale_templates(assignment, templates) + _run_stubs(templates)
+    ]
     report.findings += chain(*examiner.run(checks))
     marks = list(zip(wrong, examiner.run([partial(answer.mark, examiner) for answer in wrong]), strict=True))
     report.findings += chain(*(answer.judge(result) for answer, result in marks))
@@ -92,6 +94,21 @@ def _check_student_folder(examiner: Examiner, files: Files) -> list[Finding]:
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     output = (run.stdout + run.stderr).strip()
     return [Finding(MARKED_DOWN, f"solution.py fails `check` in the student zip.\n{output}")] * bool(run.returncode)
+
+
+def _run_stubs(templates: Templates) -> list[Finding]:
+    """As a student first meets them: the script from the top, and the notebook's cells in their order."""
+    given = {templates.preamble, *templates.stubs.values()}
+    cells = [cell.source for cell in templates.cells() if cell.source in given]
+    findings = []
+    for what, sources in (("script", [templates.script()]), ("notebook", cells)):
+        namespace = {"__name__": __name__}
+        try:
+            for source in sources:
+                exec(source, namespace)
+        except Exception as error:
+            findings.append(Finding("broken stub", f"The students' {what} stops at {type(error).__name__}: {error}"))
+    return findings
 
 
 def _stale_templates(assignment: Assignment, templates: Templates) -> list[Finding]:

@@ -33,8 +33,9 @@ class ClusterMarkers:
         client = self._connect()
         from distributed import KilledWorker, as_completed
 
+        portable = exam.portable(), self.unconfined
         # Dask can run a task again when the worker that held its value dies. It cannot scatter again.
-        setup = client.submit(bytes, pickle.dumps((exam.portable(), self.unconfined)), pure=False)
+        setup = client.submit(bytes, pickle.dumps(digest_source()) + pickle.dumps(portable), pure=False)
         waiting, sent, finished = iter(handins), dict[Any, Handin](), as_completed()
 
         def top_up() -> None:

@@ -11,19 +11,20 @@ from pathlib import Path
 from typing import Any
 
 from autograder import ONE_THREAD
+from autograder.batch.digests import digest_source
 from autograder.batch.marking import mark_one
 from autograder.batch.store import Marked
 from autograder.course import ENGINE
 from autograder.errors import UserError
 from autograder.formats.archives import Files
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.pool import GraderFailure, outcomes_of
+from autograder.sandbox.pool import ATTEMPTS, GraderFailure, outcomes_of
 from autograder.sandbox.probe import require_confinement
 
 _markers: dict[tuple[str, int], "subprocess.Popen[bytes]"] = {}
 
 
-def mark(batch: str, setup: bytes, work: Files | Exception) -> Marked | GraderFailure:
+def mark(batch: str, setup: bytes, work: Files | Exception, attempts: int = ATTEMPTS) -> Marked | GraderFailure:
     """Both ends of the pipe are the grader's own, so pickle is safe here."""
     key = batch, threading.get_ident()
     is_new = key not in _markers
@@ -40,7 +41,9 @@ def mark(batch: str, setup: bytes, work: Files | Exception) -> Marked | GraderFa
         outcome: Marked | GraderFailure | UserError = pickle.load(marker.stdout)
     except (OSError, EOFError):
         _end(_markers.pop(key))
-        return GraderFailure("The grading process was killed.")
+        return (
+            mark(batch, setup, work, attempts - 1) if attempts > 1 else GraderFailure("The grading process was killed.")
+        )
     if isinstance(outcome, UserError):
         raise outcome
     return outcome
@@ -71,7 +74,7 @@ def serve() -> None:
         replies.flush()
 
     with contextlib.suppress(EOFError, BrokenPipeError), tempfile.TemporaryDirectory(prefix="autograder-") as name:
-        open_exam, unconfined = receive()
+        version, (open_exam, unconfined) = receive(), receive()
 
         def new_sandbox() -> Sandbox:
             return Sandbox([Path(name)], "none" if unconfined else "any")
@@ -86,6 +89,8 @@ def serve() -> None:
 
         with new_sandbox() as first:
             try:
+                if version != digest_source():  # a worker may have joined since the grader looked
+                    raise UserError("it lacks this version of ml-autograder; install it there.")
                 exam = open_exam(Path(name))
                 if not unconfined:
                     require_confinement(first)

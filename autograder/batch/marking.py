@@ -17,7 +17,6 @@ from autograder.reports.text import printable
 from autograder.results import Result
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import GraderFailure, cores, run_jobs
-from autograder.sandbox.probe import require_confinement
 from autograder.submission import Submission
 
 MAX_SHOWN_CODE = 100_000
@@ -47,6 +46,8 @@ class LocalMarkers:
         self._first.warm_up(["numpy", *modules])  # while the grader loads the tests
 
     def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
+        from autograder.sandbox.probe import require_confinement  # NumPy, which an unchanged class does without
+
         self.prepare([])
         if self._first and not self.unconfined:
             require_confinement(self._first)

@@ -27,10 +27,14 @@ def results_json(result: Result, hidden_visibility: str = "after_published") -> 
 def _entries(number: int, question: QuestionResult, hidden_visibility: str) -> list[dict[str, Any]]:
     entries = []
     points = 0.0
-    for position, case in enumerate(question.cases, 1):
+    forfeited, reason = 0.0, ""
+    for position, final in enumerate(question.cases, 1):
+        case = final.before_release()
         # Rounding the running total makes the rounded shares add up to the question's points.
         before, points = round(points, DECIMALS), points + case.points
         share = round(round(points, DECIMALS) - before, DECIMALS)
+        if final.lost_to_hidden:
+            forfeited, reason = round(forfeited + share, DECIMALS), final.feedback()
         entries.append(
             {
                 "number": f"{number}.{position}",
@@ -41,6 +45,19 @@ def _entries(number: int, question: QuestionResult, hidden_visibility: str) -> l
                 "output": case.feedback(),
                 "tags": [question.id],
                 "visibility": hidden_visibility if case.hidden else "visible",
+            }
+        )
+    if forfeited:
+        entries.append(
+            {
+                "number": f"{number}.{len(entries) + 1}",
+                "name": f"{question.id}: Points of public tests that a hidden test took away",
+                "score": -forfeited,
+                "max_score": 0,
+                "status": "failed",
+                "output": reason,
+                "tags": [question.id],
+                "visibility": hidden_visibility,
             }
         )
     return entries

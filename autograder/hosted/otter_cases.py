@@ -37,9 +37,14 @@ def in_submission(question: str, position: int) -> str:
 
 
 def feedback_by_question(result: Any) -> dict[str, list[str]]:
+    """The public cases as they stand on their own, then every case as it counts."""
     from autograder.reports.text import printable
 
-    return {question.id: [printable(case.feedback()) for case in question.cases] for question in result.questions}
+    feedback = {}
+    for question in result.questions:
+        public = [case.before_release() for case in question.cases if not case.hidden]
+        feedback[question.id] = [printable(case.feedback()) for case in (*public, *question.cases)]
+    return feedback
 
 
 @functools.cache

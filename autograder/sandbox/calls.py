@@ -28,7 +28,13 @@ class Objects:
     def find(self, call: Call, namespace: Mapping[str, Any]) -> Any:
         return getattr(self.kept[call.on.key], call.name) if call.on else namespace[call.name]
 
-    def perform(self, call: Call, target: Any, meter: AbstractContextManager[None] | None = None) -> bytes:
+    def perform(
+        self,
+        call: Call,
+        target: Any,
+        meter: AbstractContextManager[None] | None = None,
+        most_items: int = wire.MAX_ITEMS,
+    ) -> bytes:
         """The encoded outcome of `call`, given what `find` found."""
         self.step += 1
         args = [self.resolve(value) for value in call.args]
@@ -37,9 +43,9 @@ class Objects:
             args = [_plain(column) for column in args]
         # Encoding is metered too, since it is what runs a generator.
         with meter or nullcontext():
-            return self._outcome(call, target, args, kwargs)
+            return wire.encode(self._outcome(call, target, args, kwargs), self.keep, most_items)
 
-    def _outcome(self, call: Call, target: Any, args: list[Any], kwargs: dict[str, Any]) -> bytes:
+    def _outcome(self, call: Call, target: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
         if call.mode == "get":
             value = target
         elif call.mode == "each":
@@ -51,7 +57,7 @@ class Objects:
         # An instance stays an object even when its class extends list or dict.
         if isinstance(target, type) or any(value is kept for kept in self.kept.values()):
             value = self.keep(value)
-        return wire.encode(value, self.keep)
+        return value
 
     def resolve(self, value: Any) -> Any:
         return self.kept[value.key] if isinstance(value, Handle) else value

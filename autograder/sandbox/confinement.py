@@ -20,9 +20,12 @@ from typing import Any
 
 _SYSTEM = """
     /usr/lib /usr/lib64 /usr/local/lib /usr/share /lib /lib64 /etc/ld.so.cache /etc/localtime /etc/fonts
-    /etc/mime.types /dev/urandom /dev/random /dev/zero /proc/cpuinfo /proc/meminfo /proc/stat
-    /sys/fs/cgroup /sys/devices/system/cpu
+    /etc/mime.types /etc/os-release /etc/timezone /dev/urandom /dev/random /dev/zero
+    /sys/fs/cgroup /sys/devices/system/cpu /sys/devices/system/node /sys/kernel/mm/transparent_hugepage
 """
+# What libraries read to learn about the machine and about their own process. Nothing here tells of another.
+_IN_PROC = "cpuinfo meminfo stat version loadavg uptime sys/vm/overcommit_memory"
+_OF_ITSELF = "self/maps self/stat self/statm self/status self/cgroup self/mountinfo self/cmdline"
 # Any call that is not named here fails as if the kernel did not have it.
 _HARMLESS_CALLS = """
     read readv pread64 preadv write writev pwrite64 pwritev sendfile lseek close close_range dup dup2 dup3
@@ -38,7 +41,9 @@ _HARMLESS_CALLS = """
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage getrlimit setrlimit
     getpid getppid gettid getpgrp getuid geteuid getgid getegid getgroups uname sysinfo getrandom
 """
-_WARM_ONLY_CALLS = "fork vfork wait4 setsid prctl seccomp"
+_WARM_ONLY_CALLS = (
+    "fork vfork wait4 setsid prctl seccomp landlock_create_ruleset landlock_add_rule landlock_restrict_self"
+)
 # Landlock does not cover these, and shutil.copy needs them to seem to work.
 _IGNORED_CALLS = "chmod fchmod fchmodat"
 
@@ -62,8 +67,9 @@ def confine_warm_process(
         raise Unavailable("pyseccomp or the system's libseccomp is not installed") from error
     lasting, in_fork = _lasting_filter(pyseccomp), _fork_filter(pyseccomp)
 
+    roots: list[str] = []
     if method != "uid" and _has_landlock():
-        _restrict_files(scratch, [shared, *readable], secrets)
+        roots = _restrict_files(scratch, [shared, *readable], secrets)
     elif method != "landlock" and os.geteuid() == 0:
         _become_spare_user(scratch, shared)
     else:
@@ -75,7 +81,13 @@ def confine_warm_process(
         lasting.load()
     except OSError as error:
         raise Unavailable(f"the kernel refuses seccomp filters ({error})") from error
-    return in_fork.load
+
+    def confine_fork() -> None:
+        if roots:
+            _close_proc(roots, scratch)
+        in_fork.load()
+
+    return confine_fork
 
 
 def die_with_parent() -> None:
@@ -92,7 +104,8 @@ def _has_landlock() -> bool:
         return False
 
 
-def _restrict_files(scratch: Path, readable: list[Path], secrets: list[Path]) -> None:
+def _restrict_files(scratch: Path, readable: list[Path], secrets: list[Path]) -> list[str]:
+    """Leaves /proc open, for each fork to narrow. Gives the folders and files beneath which all the rest lies."""
     from landlock import FSAccess, Ruleset
 
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
@@ -101,36 +114,55 @@ def _restrict_files(scratch: Path, readable: list[Path], secrets: list[Path]) ->
     libraries = [path.resolve() for path in libraries + readable if path.exists()]
     # Another Python's copy of the bank holds the same answers as ours.
     banks = [bank for path in libraries for bank in path.glob("python3*/*-packages/autograder/bank")]
-    secrets = secrets + banks
+    hidden = {*secrets, *banks}
+    above_hidden = {parent for secret in hidden for parent in secret.parents}
 
     # An editable install puts a whole checkout on the path, history and all.
     def is_library(entry: Path) -> bool:
-        return any(map(entry.is_relative_to, libraries)) or not any(
-            entry.is_relative_to(secret) or secret.is_relative_to(entry) for secret in secrets
-        )
+        if entry.name.endswith("-packages") or any(map(entry.is_relative_to, libraries)):
+            return True
+        return entry not in above_hidden and hidden.isdisjoint([entry, *entry.parents])
 
     sys.path[:] = [entry for entry in sys.path if is_library(Path(entry).resolve())]
-    libraries += [Path(entry).resolve() for entry in sys.path]
+    libraries += [Path(entry).resolve() for entry in sys.path if os.path.exists(entry)]
 
     ctypes.set_errno(0)
     rules = Ruleset()
-    for path, whole in dict(_without(libraries, secrets)).items():
+    for path, whole in dict(_without(libraries, hidden, above_hidden)).items():
         listing = FSAccess.READ_DIR if path.is_dir() else FSAccess(0)
         rules.allow(path, rules=listing | FSAccess.READ_FILE if whole else listing)
+    rules.allow("/proc", rules=FSAccess.READ_FILE)
     rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
     rules.allow(scratch, rules=FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK))
     rules.apply()
+    outermost = {path for path in libraries if set(path.parents).isdisjoint(libraries)}
+    in_proc = [f"/proc/{name}" for name in _IN_PROC.split() if os.path.exists(f"/proc/{name}")]
+    return [*map(str, outermost), os.devnull, *in_proc]
 
 
-def _without(paths: Iterable[Path], secrets: list[Path]) -> Iterator[tuple[Path, bool]]:
-    """Covers `paths` but not `secrets`, since Landlock can only allow. Tells whether each is wholly covered."""
+def _close_proc(roots: list[str], scratch: Path) -> None:
+    """A second set of rules, which can only narrow the first. /proc/self is now this fork's own."""
+    from landlock import FSAccess, Ruleset
+
+    own = [f"/proc/{name}" for name in _OF_ITSELF.split()]
+    for path in own:
+        os.open(path, os.O_PATH)  # left open, or the kernel could forget the file that the rule is tied to
+    ctypes.set_errno(0)
+    # Any set of rules denies moves between folders unless it names them.
+    rules = Ruleset(FSAccess.READ_FILE | (FSAccess.all() & FSAccess.REFER))
+    rules.allow(*roots, *own, rules=FSAccess.READ_FILE)
+    rules.allow(scratch)
+    rules.apply()
+
+
+def _without(paths: Iterable[Path], hidden: set[Path], above_hidden: set[Path]) -> Iterator[tuple[Path, bool]]:
+    """Covers `paths` but not the `hidden`, since Landlock can only allow. Tells whether each is wholly covered."""
     for path in paths:
-        if path in secrets or not path.exists():
+        if path in hidden or not path.exists():
             continue
-        inside = [secret for secret in secrets if secret.is_relative_to(path)]
-        yield path, not inside
-        if inside:
-            yield from _without((child for child in path.iterdir() if not child.is_symlink()), inside)
+        yield path, path not in above_hidden
+        if path in above_hidden:
+            yield from _without((child for child in path.iterdir() if not child.is_symlink()), hidden, above_hidden)
 
 
 def _become_spare_user(scratch: Path, shared: Path) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import math
 import os
 import shutil
 import signal
@@ -17,6 +18,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from autograder import ONE_THREAD
 from autograder.course import ENGINE, Course, Limits
+from autograder.errors import Trouble
+from autograder.sandbox.libraries import preloadable
+from autograder.sandbox.warm_tree import Warm, WarmTree
 
 if TYPE_CHECKING:
     from autograder.sandbox.worker import Worker
@@ -30,38 +34,49 @@ _INHERITED = (
 _ENVIRONMENT = ONE_THREAD | {
     "AUTOGRADER_WORKER": "1",
     "JOBLIB_MULTIPROCESSING": "0",
+    "LOGNAME": "student",  # for getpass, since the list of users is closed
     "MALLOC_ARENA_MAX": "1",  # each arena would take 64 MB of the address-space limit
     "MPLBACKEND": "Agg",
     "PYTHONBREAKPOINT": "0",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "PYTHONWARNINGS": "ignore",
+    "USER": "student",
 }
-# A student's imports choose what the warm process loads, so the choice is limited to libraries that
-# are slow to import and change nothing for the next student.
-_PRELOADABLE = "numpy pandas scipy sklearn matplotlib seaborn plotly statsmodels ipywidgets networkx sympy".split()
-_NOT_PRELOADABLE = ("experimental", "tests", "conftest", "backends", "f2py", "distutils", "sphinxext")
 
 
 class Sandbox:
     """Runs one worker at a time. Starting it returns at once, so the caller can do its own imports meanwhile."""
 
-    def __init__(self, secrets: Iterable[Path] = (), method: Method = "any") -> None:
-        """Student code must not read `secrets`, even where they lie among the installed packages."""
+    def __init__(self, secrets: Iterable[Path] = (), method: Method = "any", deadline: float = math.inf) -> None:
+        """Student code must not read `secrets`, even where they lie among the installed packages.
+
+        None of it runs past `deadline`, on the monotonic clock.
+        """
         self.secrets = sorted({path.resolve() for path in (*secrets, *Course.bundled_roots())})
-        self._scratch = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
-        self._shared = Path(tempfile.mkdtemp(prefix="autograder-shared-")).resolve()
-        self._preloaded: set[str] = set()
+        self.deadline = deadline
+        self._in_root: set[str] = set()
         self._worker: Worker | None = None
-        self._warm: subprocess.Popen[bytes] | None = None
+        self._tree: WarmTree | None = None
         self._unconfined: str | None = "confinement needs Linux"
-        if method != "spawn" and sys.platform == "linux":
-            self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-            with theirs:
-                self._warm = _python("warm.main", stdin=theirs, stdout=subprocess.DEVNULL)
-            setup = {"scratch": self._scratch, "shared": self._shared, "secrets": self.secrets, "method": method}
-            self._control.send(json.dumps(setup, default=str).encode())
-            self._unconfined = None
+        with contextlib.ExitStack() as started:
+            self._scratch, self._shared = (_temporary(prefix, started) for prefix in ("", "shared-"))
+            if method != "spawn" and sys.platform == "linux":
+                self._tree, self._unconfined = self._start_warm(method, started), None
+            self._started = started.pop_all()
+
+    def _start_warm(self, method: Method, started: contextlib.ExitStack) -> WarmTree:
+        setup = self._shared / "setup.json"  # there may be more secrets than a message holds
+        setup.write_text(json.dumps({"scratch": self._scratch, "secrets": self.secrets, "method": method}, default=str))
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        started.enter_context(ours)
+        with theirs:
+            root = _python("warm.main", str(setup), stdin=theirs, stdout=subprocess.DEVNULL)
+        started.callback(root.wait)
+        started.callback(_kill_group, root.pid)
+        tree = WarmTree(Warm(ours))
+        started.callback(tree.prune)
+        return tree
 
     def __enter__(self) -> Self:
         return self
@@ -70,32 +85,24 @@ class Sandbox:
         self.close()
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):
+        with self._started, contextlib.suppress(OSError, Trouble):  # the warm process may be gone already
             if self._worker:
                 self._worker.close()
-        if self._warm:
-            self._warm.kill()
-            self._warm.wait()
-            self._control.close()
-        for folder in (self._scratch, self._shared):
-            shutil.rmtree(folder, ignore_errors=True)
 
     def why_unconfined(self) -> str:
         """Why the confinement that was asked for could not be set up, or nothing if it was."""
         if self._unconfined is None:
-            self._unconfined = str(self._reply())
+            assert self._tree
+            self._unconfined = str(self._tree.root.reply())
         return self._unconfined
 
-    def preload(self, modules: Iterable[str]) -> None:
-        """Has the warm process import those of a student's `modules` that are safe to share."""
-        self.warm_up(filter(_is_preloadable, modules))
-
     def warm_up(self, modules: Iterable[str]) -> None:
-        """Has the warm process import `modules`, without waiting for it."""
-        wanted = [name for name in modules if name not in self._preloaded]
-        if wanted and self._warm:
-            self._preloaded.update(wanted)
-            self._control.send(json.dumps(["import", wanted]).encode())
+        """Imports what every submission's workers need, without waiting for it."""
+        wanted = [name for name in modules if name not in self._in_root]
+        if wanted and self._tree:
+            self._in_root.update(wanted)
+            self._tree.prune()
+            self._tree.root.tell(["import", wanted])
 
     def share(self, folder: Path) -> Path:
         """Where workers can read, but not change, the files of a temporary `folder`. They are not copied."""
@@ -106,49 +113,51 @@ class Sandbox:
                 path.chmod(0o755 if path.is_dir() else 0o644)  # for the spare user, whatever the umask
         return copy
 
-    def start(self, handler: str, limits: Limits, files: dict[str, bytes] | None = None) -> "Worker":
-        """A fresh worker that serves `handler`, in a folder that holds only `files`. Ends the one before."""
+    def start(
+        self, handler: str, limits: Limits, files: dict[str, bytes] | None = None, imports: Iterable[str] = ()
+    ) -> "Worker":
+        """A fresh worker that serves `handler`, in a folder that holds only `files`. Ends the one before.
+
+        It finds the slow libraries among `imports` loaded already.
+        """
         from autograder.sandbox.worker import Worker  # imports NumPy, which must not delay the warm process
 
         if self._worker:
             self._worker.close()
+        self.why_unconfined()
         ours, theirs = socket.socketpair()
-        pid, end = self._fork(theirs, limits) if self._warm else _spawn(theirs)
-        self._worker = Worker(ours, pid, end, self._scratch, limits)
-        self._worker.send([handler, str(self._scratch), list(files or {})])
-        for content in (files or {}).values():  # together they may be more than one message holds
-            self._worker.send(content)
+        pid, end = _fork(self._tree.holding(preloadable(imports)), theirs, limits) if self._tree else _spawn(theirs)
+        self._worker = Worker(ours, pid, end, self._scratch, limits, self.deadline)
+        self._worker.move_in(handler, files or {})
         return self._worker
 
-    def _fork(self, link: socket.socket, limits: Limits) -> tuple[int, Callable[[], int]]:
-        with link:
-            pid = self._request(["fork", limits.memory_mb], link.fileno())
 
-        def end() -> int:
-            for kill in (os.killpg, os.kill):  # the group exists only once the fork has begun to run
-                with contextlib.suppress(ProcessLookupError):
-                    kill(pid, signal.SIGKILL)
-            return int(self._request(["wait", pid]))
-
-        return pid, end
-
-    def _request(self, message: list[Any], *descriptors: int) -> Any:
-        self.why_unconfined()
-        socket.send_fds(self._control, [json.dumps(message).encode()], descriptors)
-        return self._reply()
-
-    def _reply(self) -> Any:
-        if message := self._control.recv(2**16):
-            return json.loads(message)
-        raise ConnectionError("the sandbox's warm process has ended")
+def _temporary(prefix: str, started: contextlib.ExitStack) -> Path:
+    folder = tempfile.mkdtemp(prefix=f"autograder-{prefix}")
+    started.callback(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder).resolve()
 
 
-def _is_preloadable(module: str) -> bool:
-    parts = module.split(".")
-    return parts[0] in _PRELOADABLE and not any(p.startswith("_") or p in _NOT_PRELOADABLE for p in parts)
+def _kill_group(pid: int) -> None:
+    for kill in (os.killpg, os.kill):  # the group exists only once its leader has begun to run
+        with contextlib.suppress(ProcessLookupError):
+            kill(pid, signal.SIGKILL)
 
 
-def _python(function: str, **streams: Any) -> subprocess.Popen[bytes]:
+def _fork(warm: Warm, link: socket.socket, limits: Limits) -> tuple[int, Callable[[], int]]:
+    with link:
+        warm.tell(["fork", limits.memory_mb], link.fileno())
+    pid = warm.reply()
+
+    def end() -> int:
+        _kill_group(pid)
+        warm.tell(["wait", pid])
+        return int(warm.reply())
+
+    return pid, end
+
+
+def _python(function: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
     """Runs a function of this package in a fresh interpreter, with none of the grader's environment."""
     module, name = function.split(".")
     program = (
@@ -156,7 +165,7 @@ def _python(function: str, **streams: Any) -> subprocess.Popen[bytes]:
         f"from autograder.sandbox.{module} import {name}; {name}()"
     )
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _ENVIRONMENT
-    command = [sys.executable, "-P", "-c", program, str(ENGINE.parent)]
+    command = [sys.executable, "-P", "-c", program, *arguments, str(ENGINE.parent)]
     return subprocess.Popen(command, env=environment, start_new_session=True, **streams)
 
 

@@ -7,14 +7,18 @@ import os
 import signal
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from autograder.errors import Trouble
 from autograder.sandbox.host import Sandbox
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+
+ATTEMPTS = 3
 
 
 class GraderFailure(str):
@@ -44,6 +48,7 @@ def run_jobs(
     context = multiprocessing.get_context("fork")  # a fork inherits the collected tests and their answers
     waiting = list(reversed(range(len(jobs))))
     busy: dict[Any, int] = {}
+    deaths = Counter[int]()
     children, links = [], []
 
     def serve(link: Connection, others: list[Connection]) -> None:
@@ -52,6 +57,7 @@ def run_jobs(
         gc.freeze()  # or each full collection would walk, and so copy, all that was inherited
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         outcomes = outcomes_of(interruptible, (jobs[index] for index in iter(link.recv, None)), new_sandbox)
         with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt), contextlib.closing(outcomes):
             for outcome in outcomes:
@@ -77,19 +83,24 @@ def run_jobs(
                 ours, theirs = context.Pipe()
                 links.append(ours)
                 children.append(context.Process(target=serve, args=(theirs, links)))
-                children[-1].start()
+                with _without_interrupts():  # until the child has set its own handlers
+                    children[-1].start()
                 theirs.close()
                 assign(ours)
             for link in wait(list(busy)):
                 assert isinstance(link, Connection)
-                job = jobs[busy.pop(link)]
+                index = busy.pop(link)
                 try:
                     outcome = link.recv()
                 except (EOFError, OSError):
+                    deaths[index] += 1
+                    if deaths[index] < ATTEMPTS:
+                        waiting.append(index)
+                        continue
                     outcome = GraderFailure("The grading process was killed.")
                 else:
                     assign(link)
-                yield job, outcome
+                yield jobs[index], outcome
     finally:
         # A signal can be swallowed by the code that it interrupts. A closed link always ends a process's loop.
         for ours in links:
@@ -101,22 +112,41 @@ def run_jobs(
             child.join()
 
 
+@contextlib.contextmanager
+def _without_interrupts() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def outcomes_of(
     work: Callable[[Sandbox, Job], Outcome],
     jobs: Iterator[Job],
     new_sandbox: Callable[[], Sandbox],
     spare: Sandbox | None = None,
 ) -> Generator[Outcome | GraderFailure, None, None]:
-    """Does the jobs one by one. A failure costs its own job, and the next one gets a new sandbox."""
-    sandbox = spare or new_sandbox()
+    """Does the jobs one by one. A failure costs the sandbox, and the job too if trying again does not help."""
+    sandbox = spare
+
+    def attempt(job: Job, attempts_left: int) -> Outcome | GraderFailure:
+        nonlocal sandbox
+        try:
+            sandbox = sandbox or new_sandbox()
+            return work(sandbox, job)
+        except Exception as error:
+            if sandbox:
+                sandbox.close()
+            sandbox = None
+            if attempts_left > 1:
+                return attempt(job, attempts_left - 1)
+            is_worded = isinstance(error, Trouble)
+            return GraderFailure(error if is_worded else "".join(traceback.format_exception_only(error)).strip())
+
     try:
         for job in jobs:
-            try:
-                outcome: Outcome | GraderFailure = work(sandbox, job)
-            except Exception as error:
-                outcome = GraderFailure("".join(traceback.format_exception_only(error)).strip())
-                sandbox.close()
-                sandbox = new_sandbox()
-            yield outcome
+            yield attempt(job, ATTEMPTS)
     finally:
-        sandbox.close()
+        if sandbox:
+            sandbox.close()

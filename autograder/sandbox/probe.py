@@ -9,12 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course import Limits
-from autograder.errors import UserError
+from autograder.errors import Trouble, UserError
 from autograder.sandbox.host import Sandbox
+from autograder.sandbox.worker import Stopped
 
 
 def require_confinement(sandbox: Sandbox) -> None:
-    if reason := sandbox.why_unconfined() or _find_gap(sandbox):
+    try:
+        reason = sandbox.why_unconfined() or _find_gap(sandbox)
+    except (Trouble, Stopped) as error:
+        raise UserError(f"The sandbox does not work here ({str(error).rstrip('.')}); correct that first.") from None
+    if reason:
         raise UserError(
             f"Student code cannot be confined here, because {reason}; grade on Linux 5.13 or newer, "
             "or pass --unconfined if you trust every submission."

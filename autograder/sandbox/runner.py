@@ -5,7 +5,7 @@ import concurrent.futures
 import io
 import marshal
 import multiprocessing.pool
-import random
+import re
 import sys
 import threading
 import traceback
@@ -13,9 +13,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
-from autograder.sandbox import wire
+from autograder.sandbox import obstacles, randomness, wire
 from autograder.sandbox.calls import Call, Objects
 from autograder.sandbox.library_rule import PERMIT, Forbidden, LibraryRule
 from autograder.sandbox.loader import helpers, program
@@ -23,6 +21,8 @@ from autograder.sandbox.meter.hooks import Hooks
 from autograder.sandbox.meter.tally import Order, Tally
 
 MAX_PRINTED = 2000
+
+_LACKING = re.compile(r"(?:^name|^cannot import name|^module '[\w.]+' has no attribute) '(\w+)'")
 
 
 class Printed(io.StringIO):
@@ -44,6 +44,8 @@ class Runner:
         self.progress = progress
         self.objects = Objects()
         self.tally: Tally | None = None
+        self.helper_problems: list[dict[str, Any]] = []
+        self.denied = ""
 
     prepare = staticmethod(program.prepare)
 
@@ -63,7 +65,7 @@ class Runner:
         self.module.__file__ = f"{module_name}.py"
         sys.modules.setdefault(module_name, self.module)
         vars(builtins).update({PERMIT: self.rule.permit, "display": print})
-        helpers.install(local_modules, shared, metered)
+        helpers.install(local_modules, shared, metered, self._describe, self.helper_problems)
         if metered:
             hooks = Hooks(self.rule, self.files, {module_name, *local_modules})
             vars(builtins).update(hooks.by_name())
@@ -71,7 +73,9 @@ class Runner:
             sys.setrecursionlimit(2 * sys.getrecursionlimit())
             self.tally = hooks.tally
         _use_threads_for_processes()
-        _seed()
+        randomness.replace_entropy()
+        randomness.seed(0)
+        obstacles.watch(self._note_denial)
 
     def run(self, steps: list[tuple[int, bytes, list[str]]]) -> list[dict[str, Any]]:
         """Runs top-level statements, and lists those that failed."""
@@ -90,19 +94,21 @@ class Runner:
         for index, code, _ in steps:
             attempt(index, code)
         # Cells get reordered, so what a statement lacked may have been defined since.
-        for position, (index, code, names) in enumerate(steps):
-            if problems.get(index, {}).get("error") == "NameError" and names:
-                later = {name for i, _, bound in steps[position + 1 :] if i not in problems for name in bound}
-                if later.isdisjoint(names):
-                    attempt(index, code)
-        return list(problems.values())
+        last_bound = {name: index for index, _, names in steps if index not in problems for name in names}
+        for index, code, names in steps:
+            is_replaced = any(last_bound.get(name, -1) > index for name in names)
+            if problems.get(index, {}).get("error") == "NameError" and names and not is_replaced:
+                attempt(index, code)
+        return [*self._take_helper_problems(), *problems.values()]
 
-    def call(self, fields: tuple[Any, ...], new_test: bool, order: tuple[Any, ...] | None) -> dict[str, Any]:
+    def call(
+        self, fields: tuple[Any, ...], new_test: bool, order: tuple[Any, ...] | None, most_items: int
+    ) -> dict[str, Any]:
         """The reply has the shape of `proxy.Reply`."""
         call = Call(*fields)
         if new_test:
             self.objects = Objects()
-            _seed()
+            randomness.seed(0)
             if self.tally:
                 self.tally.begin(Order(*order) if order else None)
         if not call.on and call.name not in vars(self.module):
@@ -112,7 +118,7 @@ class Runner:
         try:
             target = self.rule.permit(self.objects.find(call, vars(self.module)))
             meter = self.tally.counting(call.name) if self.tally else None
-            reply: dict[str, Any] = {"value": self.objects.perform(call, target, meter)}
+            reply: dict[str, Any] = {"value": self.objects.perform(call, target, meter, most_items)}
         except wire.WireError as error:
             reply = {"unsendable": str(error)}
         except BaseException as error:
@@ -122,29 +128,31 @@ class Runner:
             reply = {"problem": self._describe(self.rule.breach)}
         if self.tally and order:
             reply["reading"] = self.tally.reading()
-        return reply | {"printed": printed.getvalue()}
+        return reply | {"printed": printed.getvalue(), "denied": self.denied, "lost": self._take_helper_problems()}
+
+    def _take_helper_problems(self) -> list[dict[str, Any]]:
+        problems, self.helper_problems[:] = self.helper_problems[:100], []
+        return problems
+
+    def _note_denial(self, attempt: str) -> None:
+        self.denied = self.denied or attempt
 
     def _describe(self, error: BaseException) -> dict[str, Any]:
         frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         file, line = next((frame for frame in reversed(frames) if frame[0] in self.files), ("", 0))
         traceback.clear_frames(error.__traceback__)  # they may hold all the memory that there is
         kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-        try:
-            message = str(error)[:500]
-        except BaseException:
-            message = ""
+        message = obstacles.message_of(error)
+        lacking = _LACKING.search(message) if isinstance(error, NameError | ImportError | AttributeError) else None
         return {
             "error": kind,
             "message": message,
             "file": file,
             "line": line or 0,
             "forbidden": isinstance(error, Forbidden),
+            "lacks": lacking[1] if lacking else "",
+            "obstacle": obstacles.in_error(error),
         }
-
-
-def _seed() -> None:
-    random.seed(0)
-    np.random.seed(0)
 
 
 def _use_threads_for_processes() -> None:

@@ -1,15 +1,17 @@
 """A worker's loop. The grader names a handler, then calls its methods."""
 
 import contextlib
+import errno
 import os
 import pkgutil
 import sys
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from autograder.sandbox.channel import Channel
+
+_BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EEXIST, errno.EISDIR, errno.ENOTDIR)
 
 
 class Progress:
@@ -29,8 +31,12 @@ class Progress:
 
 def serve(channel: Channel) -> None:
     handler_name, scratch, names = channel.receive()
-    _move_in(Path(scratch), ((name, channel.receive()) for name in names))
-    handler = pkgutil.resolve_name(handler_name)(Progress(channel))
+    try:
+        _move_in(Path(scratch), {name: channel.receive() for name in names})
+        handler = pkgutil.resolve_name(handler_name)(Progress(channel))
+    except Exception as error:
+        channel.send(["trouble", f"{type(error).__name__}: {error}"])
+        return
     with contextlib.suppress(EOFError):
         while True:
             method, *arguments = channel.receive()
@@ -46,13 +52,17 @@ def serve_standard_streams() -> None:
     serve(channel)
 
 
-def _move_in(scratch: Path, files: Iterable[tuple[str, bytes]]) -> None:
+def _move_in(scratch: Path, files: dict[str, bytes]) -> None:
     home = scratch / "work"
     home.mkdir()
-    for name, content in files:
-        with contextlib.suppress(OSError):  # a name that this file system cannot hold
+    for name, content in files.items():
+        try:
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_bytes(content)
+        except OSError as error:
+            # Code that needs a file whose name cannot be held fails to find it, and that is flagged.
+            if error.errno not in _BAD_NAME:
+                raise
     os.chdir(home)
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
     sys.dont_write_bytecode = True

@@ -10,6 +10,7 @@ import importlib.util
 import json
 import os
 import resource
+import signal
 import socket
 import sys
 from collections.abc import Callable
@@ -27,51 +28,70 @@ from autograder.sandbox.serve import serve
 def main() -> None:
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDWR), 0)
-
-    def reply(value: object) -> None:
-        control.send(json.dumps(value).encode())
-
-    setup = json.loads(control.recv(2**20))
-    scratch, shared = Path(setup["scratch"]), Path(setup["shared"])
+    path = Path(sys.argv.pop())
+    setup = json.loads(path.read_bytes())
+    path.unlink()
+    scratch, secrets = Path(setup["scratch"]), [Path(secret) for secret in setup["secrets"]]
     readable = [Path(__file__).parents[1], _font_cache()]
-    footprint = os.open("/proc/self/statm", os.O_RDONLY)
-    confine_fork: Callable[[], None] | None = None
+    confine, unavailable = None, ""
     try:
         if setup["method"] != "none":
-            secrets = [Path(secret) for secret in setup["secrets"]]
-            confine_fork = confinement.confine_warm_process(scratch, shared, readable, secrets, setup["method"])
-        reply("")
+            confine = confinement.confine_warm_process(scratch, path.parent, readable, secrets, setup["method"])
     except confinement.Unavailable as reason:
-        reply(str(reason))
+        unavailable = str(reason)
+    with contextlib.suppress(OSError):  # the grader is gone, and may have been killed
+        try:
+            control.send(json.dumps(unavailable).encode())
+            _obey(control, confine)
+        finally:
+            empty(scratch)
 
-    with contextlib.suppress(ConnectionError):
-        while True:
-            gc.freeze()  # a collection in the fork would touch, and so copy, every page
-            message, descriptors, _, _ = socket.recv_fds(control, 2**20, 1)
-            match json.loads(message or "null"):
-                case ["import", modules]:
-                    for module in modules:
-                        with contextlib.suppress(Exception):
-                            importlib.import_module(module)
-                case ["fork", memory_mb]:
-                    baseline = int(os.pread(footprint, 100, 0).split()[0]) * resource.getpagesize()
-                    if pid := os.fork():
-                        os.close(descriptors[0])
-                        reply(pid)
-                    else:
+
+def _obey(control: socket.socket, confine: Callable[[], None] | None) -> None:
+    footprint = os.open("/proc/self/statm", os.O_RDONLY)
+    while True:
+        gc.freeze()  # a collection in the fork would touch, and so copy, every page
+        message, descriptors, _, _ = socket.recv_fds(control, 2**20, 1)
+        match json.loads(message or "null"):
+            case ["import", modules]:
+                for module in modules:
+                    with contextlib.suppress(Exception):  # the student's own import will meet it again
+                        importlib.import_module(module)
+            case ["branch"]:
+                _reap_branches()
+                if not os.fork():
+                    try:
                         control.close()
-                        _work(descriptors[0], baseline + memory_mb * 2**20, confine_fork)
-                case ["wait", pid]:
-                    reply(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-                case _:
-                    break
-    empty(scratch)  # the grader is gone, and may have been killed
+                        os.close(footprint)
+                        _obey(socket.socket(fileno=descriptors[0]), confine)
+                    finally:
+                        os._exit(0)
+            case ["fork", memory_mb]:
+                baseline = int(os.pread(footprint, 100, 0).split()[0]) * resource.getpagesize()
+                if not (pid := os.fork()):
+                    control.close()
+                    _work(descriptors[0], baseline + memory_mb * 2**20, confine)
+                control.send(json.dumps(pid).encode())
+            case ["wait", pid]:
+                control.send(json.dumps(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])).encode())
+            case _:
+                return
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def _reap_branches() -> None:
+    """No worker is running now, so any child that has ended was a branch."""
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _work(descriptor: int, memory: int, confine: Callable[[], None] | None) -> None:
     try:
         os.setsid()
         confinement.die_with_parent()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would pass for an error in the student's code
         os.dup2(0, 2)
         os.closerange(3, descriptor)
         os.closerange(descriptor + 1, 256)

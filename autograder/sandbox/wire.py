@@ -40,20 +40,20 @@ class Handle:
         return f"<{self.type_name} object>"
 
 
-def encode(value: Any, keep: Callable[[Any], Handle] | None = None) -> bytes:
+def encode(value: Any, keep: Callable[[Any], Handle] | None = None, most_items: int = MAX_ITEMS) -> bytes:
     """`keep` takes each object that is not data, and gives its handle."""
-    encoder = _Encoder(keep)
+    encoder = _Encoder(keep, most_items)
     tree = json.dumps(encoder.tree(value, 0), separators=(",", ":")).encode()
     return b"".join([LENGTH.pack(len(tree)), tree, *encoder.buffers])
 
 
-def decode(message: bytes | bytearray) -> Any:
+def decode(message: bytes | bytearray, most_items: int = MAX_ITEMS) -> Any:
     try:
         end = LENGTH.size + LENGTH.unpack_from(message)[0]
         text = message[LENGTH.size : end]
         # Counted before parsing, since a parsed tree takes many times the memory of its text.
-        if sum(map(text.count, (b",", b"[", b"{"))) > 8 * MAX_ITEMS:
-            raise WireError(f"has more than {MAX_ITEMS:,} items")
+        if sum(map(text.count, (b",", b"[", b"{"))) > 8 * most_items:
+            raise WireError(f"has more than {most_items:,} items")
         return _Decoder(memoryview(message)[end:]).value(json.loads(text), 0)
     except WireError:
         raise
@@ -62,16 +62,18 @@ def decode(message: bytes | bytearray) -> Any:
 
 
 class _Encoder:
-    def __init__(self, keep: Callable[[Any], Handle] | None) -> None:
-        self.keep = keep
+    def __init__(self, keep: Callable[[Any], Handle] | None, most_items: int) -> None:
+        self.keep, self.most_items = keep, most_items
         self.buffers: list[bytes] = []
         self.items = 0
         self.size = 0
 
     def tree(self, value: Any, depth: int) -> Any:
         self.items += 1
-        if self.items > MAX_ITEMS:
-            raise WireError(f"has more than {MAX_ITEMS:,} items")
+        if self.items > self.most_items:
+            raise WireError(f"has more than {self.most_items:,} items")
+        if type(value) is list and depth <= MAX_DEPTH:
+            return value and self.trees(value, depth + 1)
         if type(value) in _PLAIN:
             if type(value) is str:
                 self.grow(len(value))
@@ -87,7 +89,7 @@ class _Encoder:
         return self.compound(value, lambda values: self.trees(values, depth + 1))
 
     def trees(self, values: Iterable[Any], depth: int) -> list[Any]:
-        if type(values) is list and len(values) > 8 and self.items + len(values) <= MAX_ITEMS:
+        if type(values) is list and len(values) > 8 and self.items + len(values) <= self.most_items:
             # A long flat list is JSON already, and needs no step in Python for each item.
             kinds = set(map(type, values))
             if kinds <= _PLAIN or (kinds == {int} and max(map(int.bit_length, values)) <= _MAX_BITS):
@@ -119,6 +121,8 @@ class _Encoder:
             return {"series": each([_cells(value), _cells(value.index), value.name])}
         if pandas and isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
             return self.array(_cells(value), each)
+        if pandas and self.keep and (value is pandas.NaT or isinstance(value, pandas.Timestamp | pandas.Timedelta)):
+            return self.array(np.asarray(value.to_numpy()), each)
         if sparse and sparse.issparse(value):
             return self.array(value.toarray(), each)
         if isinstance(value, tuple):
@@ -169,7 +173,7 @@ class _Decoder:
         return taken
 
     def value(self, tree: Any, depth: int) -> Any:
-        if not isinstance(tree, list | dict):
+        if type(tree) not in _NESTED or tree == []:
             return tree
         if depth > MAX_DEPTH + 1:
             raise WireError(f"is nested more than {MAX_DEPTH} deep")

@@ -11,13 +11,19 @@ from typing import Any, Literal
 import psutil
 
 from autograder.course import Limits
+from autograder.errors import Trouble
 from autograder.sandbox import scratch, wire
 from autograder.sandbox.channel import frame
 
 MAX_THREADS = 128
 _POLL_SECONDS = 0.05
-# Time spent waiting for a busy processor counts towards nothing but this backstop.
-_WALL_FACTOR = 40
+# A worker that gets less of a processor than one part in this many is starved, which is no fault of its code.
+_STARVED_FACTOR = 40
+# A confined worker cannot send a signal, not even to itself.
+_SENT_FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
+_HELD_UP = (psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+_SECONDS_TO_MOVE_IN = 60
+_OUT_OF_TIME = "was stopped, because the time for this submission had run out"
 
 
 class Stopped(Exception):
@@ -33,14 +39,30 @@ def out_of_memory(limits: Limits) -> str:
 
 
 class Worker:
-    def __init__(self, link: socket.socket, pid: int, end: Callable[[], int], folder: Path, limits: Limits) -> None:
+    def __init__(
+        self, link: socket.socket, pid: int, end: Callable[[], int], folder: Path, limits: Limits, deadline: float
+    ) -> None:
         """`end` kills the process and gives its exit code."""
-        self._link, self._end, self._folder, self._limits = link, end, folder, limits
+        self._link, self._end, self._folder, self._limits, self._deadline = link, end, folder, limits, deadline
         self._process = psutil.Process(pid)
         self._base_memory = self._process.memory_info().rss
         self._exit_code: int | None = None
-        self._last_look = time.monotonic()
+        self._has_spoken = False
         link.settimeout(_POLL_SECONDS)
+
+    def move_in(self, handler: str, files: dict[str, bytes]) -> None:
+        """Sends the worker its files. No student code has run, so whatever stops it now is the grader's trouble."""
+        self._allow(_SECONDS_TO_MOVE_IN, "")
+        if time.monotonic() >= self._deadline:
+            raise self.stop(_OUT_OF_TIME, "time")
+        try:
+            self.send([handler, str(self._folder), list(files)])
+            for content in files.values():  # together they may be more than one message holds
+                self.send(content)
+        except Stopped as stopped:
+            if time.monotonic() < self._deadline:
+                raise Trouble(f"A worker that was being started {stopped}.") from None
+            raise
         self.allow("load_seconds")
 
     @property
@@ -55,16 +77,23 @@ class Worker:
 
     def allow(self, setting: str, factor: float = 1) -> None:
         """Starts a fresh time allowance, of the size that this limit's setting gives."""
-        self._setting, self._seconds = setting, getattr(self._limits, setting) * factor
+        self._allow(getattr(self._limits, setting) * factor, setting)
+
+    def _allow(self, seconds: float, setting: str) -> None:
+        self._seconds, self._setting = seconds, setting
         self._cpu_at_start = self._cpu_seen = self.cpu_seconds()
-        self._started = self._last_look = time.monotonic()
-        self._asleep = 0.0
+        self._last_look = time.monotonic()
+        self._asleep = self._watched = 0.0
 
     def ask(self, method: str, *arguments: Any, progress: Callable[[Any], None] | None = None) -> Any:
         """Calls a method of the worker's handler. Trust nothing about the answer once student code has run."""
         self.send([method, *arguments])
         while True:
-            match self._receive():
+            message, is_first, self._has_spoken = self._receive(), not self._has_spoken, True
+            match message:
+                case ["trouble", str(cause)] if is_first:
+                    self.close()
+                    raise Trouble(f"A worker could not be started ({cause}).")
                 case ["reply", value]:
                     return value
                 case ["progress", value] if progress:
@@ -107,10 +136,11 @@ class Worker:
     def _transfer(self, move: Callable[[memoryview], int], data: memoryview) -> int:
         while True:
             if time.monotonic() - self._last_look >= _POLL_SECONDS:
-                self._enforce_limits()
+                self._enforce_limits(is_awaited=False)
             try:
                 moved = move(data)
             except TimeoutError:
+                self._enforce_limits(is_awaited=True)
                 continue
             except OSError:
                 moved = 0
@@ -119,19 +149,29 @@ class Worker:
             raise self._died()
 
     def _died(self) -> Stopped:
+        # Its own end must be told from the kill that closing sends.
+        with contextlib.suppress(psutil.Error):
+            while self._process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.001)
+                self._enforce_limits(is_awaited=True)
         self.close()
-        code = self._exit_code or 0
-        if -code in (signal.SIGSEGV, signal.SIGABRT):
-            return Stopped(f"crashed Python ({signal.Signals(-code).name})")
-        return Stopped("ended the Python process before it gave an answer")
+        ending = next((known.name for known in signal.Signals if -known == self._exit_code), "")
+        if ending in _SENT_FROM_OUTSIDE:
+            raise Trouble(f"Something outside the grader killed a worker ({ending}).")
+        return Stopped(f"crashed Python ({ending})" if ending else "ended the Python process before it gave an answer")
 
-    def _enforce_limits(self) -> None:
+    def _enforce_limits(self, is_awaited: bool) -> None:
+        """A worker is asleep only while it `is_awaited`. At other times it may be waiting for the grader."""
         now, process = time.monotonic(), self._process
+        if now >= self._deadline:
+            raise self.stop(_OUT_OF_TIME, "time")
+        # A longer gap means that the grader itself was paused.
         waited, self._last_look = min(now - self._last_look, 2 * _POLL_SECONDS), now
+        self._watched += waited
         try:
             with process.oneshot():
                 cpu, memory, threads = self.cpu_seconds(), process.memory_info().rss, process.num_threads()
-                waiting = process.status() != psutil.STATUS_DISK_SLEEP and not self._is_runnable(threads)
+                waiting = is_awaited and process.status() not in _HELD_UP and not self._is_runnable(threads)
         except psutil.Error:
             return  # it has ended, which the next transfer finds
         if waiting and cpu == self._cpu_seen:
@@ -140,8 +180,11 @@ class Worker:
         limit = f"{self._seconds:g} s"
         if cpu - self._cpu_at_start > self._seconds:
             raise self.stop(f"used more than {limit} of CPU time (limits.{self._setting})", "time")
-        if self._asleep > self._seconds or now - self._started > _WALL_FACTOR * self._seconds:
+        if self._asleep > self._seconds:
             raise self.stop(f"waited for more than {limit} (limits.{self._setting})", "time")
+        if self._watched > _STARVED_FACTOR * self._seconds:
+            self.close()
+            raise Trouble("The machine was too busy to run a worker.")
         if memory - self._base_memory > self._limits.memory_mb * 2**20:
             raise self.stop(out_of_memory(self._limits))
         if threads > MAX_THREADS:

@@ -15,7 +15,8 @@ from typing import Any
 from autograder.reports.check import Check
 from autograder.sandbox.calls import Objects
 from autograder.sandbox.loader import syntax
-from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.sandbox.loader.dependencies import Dependencies
+from autograder.sandbox.loader.facts import facts_of
 from autograder.sandbox.loader.program import is_blank
 from autograder.student.workspace import Workspace
 from autograder.submission import Submission
@@ -65,7 +66,7 @@ def _load(work: Submission, names: set[str]) -> dict[str, Any]:
         statements += [(file, node) for node in parsed if not (getattr(node, "name", "") in names and is_blank(node))]
     program = [facts_of(node, ()) for _, node in statements]
     module = sys.modules["submission"] = ModuleType("submission")
-    for index in needed_for(names, program):
+    for index in Dependencies(program).needed_for(names):
         file, node = statements[index]
         with contextlib.suppress(Exception, SystemExit):  # the check has just listed these
             exec(compile(ast.Module([node], []), file, "exec"), vars(module))

@@ -12,7 +12,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from autograder.sandbox.loader import syntax
-from autograder.sandbox.loader.dependencies import facts_of
+from autograder.sandbox.loader.facts import facts_of
 from autograder.sandbox.loader.program import is_blank
 from autograder.student.drafts import companions
 from autograder.submission import Submission

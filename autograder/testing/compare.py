@@ -7,14 +7,18 @@ import numpy as np
 
 from autograder.sandbox.wire import Handle
 from autograder.testing.containers import Mismatch, as_array, as_parts, is_compound, wrong_type
+from autograder.testing.labels import has_labels, readings
 
 Comparison = Callable[[Any, Any, tuple[Any, ...]], None]
 
 RTOL = ATOL = 1e-5
 
 
-def close(rtol: float = RTOL, atol: float = ATOL) -> Comparison:
-    """The same values in any container. Floats may differ by `atol + rtol * abs(want)`."""
+def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False) -> Comparison:
+    """The same values in any container. Floats may differ by `atol + rtol * abs(want)`.
+
+    Labelled rows are matched by label, and with `ordered` they must come in the reference's order too.
+    """
 
     def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
         if want is None:
@@ -33,10 +37,24 @@ def close(rtol: float = RTOL, atol: float = ATOL) -> Comparison:
             any_order(rtol=rtol, atol=atol)(got, list(want), args)
         elif is_compound(want):
             parts(*[compare] * len(want))(got, want, args)
-        elif hasattr(want, "columns") and hasattr(got, "columns") and set(got) == set(want):
-            compare(dict(got.items()), dict(want.items()), args)
         else:
-            _require(*_arrays(got, want), rtol, atol)
+            *others, last = readings(got, want, args, ordered)
+            if not any(_agree(*_arrays(other, want), rtol, atol).all() for other in others):
+                compare_cells(last, want)
+
+    def compare_cells(got: Any, want: Any) -> None:
+        if hasattr(got, "columns") and hasattr(want, "columns"):
+            if got.shape != want.shape:
+                raise Mismatch("shape", f"Expected shape {want.shape}, but got shape {got.shape}.")
+            # Column by column, since each has a type of its own.
+            for (name, ours), (_, theirs) in zip(want.items(), got.items(), strict=True):
+                try:
+                    compare_cells(theirs, ours)
+                except Mismatch as mismatch:
+                    raise Mismatch(mismatch.kind, f"In column {name!r}: {mismatch}") from None
+        else:
+            labels = want.index.tolist() if hasattr(want, "iloc") and has_labels(want.index) else None
+            _require(*_arrays(got, want), rtol, atol, labels)
 
     return _equivalence(compare)
 
@@ -144,7 +162,7 @@ def _shaped_like(got: Any, want: Any) -> Any:
 def _arrays(got: Any, want: Any) -> tuple[np.ndarray, np.ndarray]:
     want = as_array(want)
     array = as_array(got, want.shape)
-    if want.size and _is_numeric(array) != _is_numeric(want):
+    if want.size and want.dtype != object and _is_numeric(array) != _is_numeric(want):
         wanted, found = ("numbers", "text") if _is_numeric(want) else ("text", "numbers")
         raise Mismatch("type", f"Expected {wanted}, but got {found}.")
     return array, want
@@ -155,13 +173,18 @@ def _is_numeric(array: np.ndarray) -> bool:
 
 
 def _agree(got: np.ndarray, want: np.ndarray, rtol: float, atol: float) -> np.ndarray:
+    if object in (got.dtype, want.dtype):  # text among numbers
+        each = np.frompyfunc(lambda a, b: bool(_agree(np.asarray(a), np.asarray(b), rtol, atol)), 2, 1)
+        return np.asarray(each(got, want), bool)
     if not _is_numeric(want) or not _is_numeric(got):
-        return np.asarray(got == want)
+        if got.dtype.kind != want.dtype.kind:
+            return np.zeros(np.broadcast(got, want).shape, bool)
+        return np.asarray((got == want) | ((got != got) & (want != want)))  # NaT, like NaN, differs from itself
     # A large count that is off by one is wrong, however small the ratio.
     return np.isclose(got, want, rtol=rtol if want.dtype.kind in "fc" else 0, atol=atol, equal_nan=True)
 
 
-def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float) -> None:
+def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float, labels: list[Any] | None = None) -> None:
     wrong = np.argwhere(~np.atleast_1d(_agree(got, want, rtol, atol)))
     if len(wrong) and want.ndim == 0:
         raise Mismatch("values", "Wrong value.")
@@ -169,4 +192,5 @@ def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float) -> Non
         first = tuple(wrong[0].tolist())
         found, wanted = (f"{v:.6g}" if isinstance(v, float) else v for v in (got[first], want[first]))
         count = f"{len(wrong)} of {want.size} values {'is' if len(wrong) == 1 else 'are'} wrong"
-        raise Mismatch("values", f"{count}, first at {list(first)}: expected {wanted}, got {found}.")
+        where = [labels[first[0]], *first[1:]] if labels else list(first)
+        raise Mismatch("values", f"{count}, first at {where}: expected {wanted}, got {found}.")

@@ -1,5 +1,6 @@
 """Any container with the right values is right. This turns each into the one that the test expects."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from autograder.results import Kind
 from autograder.sandbox.wire import Handle
 
 Shape = tuple[int | None, ...]
+
+_NUMBERS = frozenset((int, float, bool))
 
 
 class Mismatch(AssertionError):
@@ -32,7 +35,7 @@ def as_array(got: Any, shape: Shape | None = None) -> np.ndarray:
         return array.reshape([length or 0 for length in shape])
     if shape == () and array.size == 1:
         return array.reshape(())
-    if len(shape) == 1 and (array.ndim == 0 or array.shape[1:] == (1,)):
+    if len(shape) == 1 and (array.ndim == 0 or (array.ndim == 2 and 1 in array.shape)):
         array = array.reshape(-1)
     if array.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, array.shape, strict=True)):
         wanted = f"shape {shape}".replace("None", "any") if shape else "a single number"
@@ -56,12 +59,42 @@ def is_compound(value: Any) -> bool:
     return isinstance(value, tuple) or (isinstance(value, list) and not all(map(np.isscalar, value)))
 
 
+def handles_in(value: Any) -> list[Handle]:
+    if isinstance(value, Handle):
+        return [value]
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list | tuple) or _NUMBERS.issuperset(map(type, value)):
+        return []
+    return [handle for part in value for handle in handles_in(part)]
+
+
+def form_of(value: Any) -> Any:
+    """All that `conform` looks at: the containers and the kind of number, without values or lengths."""
+    if value is None or isinstance(value, Handle):
+        return value
+    if is_compound(value):
+        forms = type(value)(map(form_of, value))
+        return forms[:1] if isinstance(value, list) and len(set(map(repr, forms))) == 1 else forms
+    if not isinstance(value, np.ndarray | list | int | float):
+        return ""
+    model = np.asarray(value)
+    form = np.zeros((1,) * model.ndim, int if model.dtype.kind in "iu" else float)
+    return form if isinstance(value, np.ndarray) else form.tolist()
+
+
 def conform(got: Any, like: Any) -> Any:
-    """`got` in the containers of `like`, as far as it fits them."""
+    """`got` in the containers of `like`, as far as it fits them. A list of one part stands for any number."""
     if got is None and like is not None and not isinstance(like, Handle):
         raise wrong_type(got, "an answer")
     try:
         if is_compound(like):
+            if (
+                isinstance(like, list)
+                and len(like) == 1
+                and (isinstance(got, list | tuple) or getattr(got, "ndim", 0) > 0)
+            ):
+                like = like * len(got)
             return type(like)(map(conform, as_parts(got, len(like)), like))
         if not isinstance(like, np.ndarray | list | int | float):
             return got
@@ -84,7 +117,7 @@ def _to_array(got: Any, wanted: str) -> np.ndarray:
     array = _stack(got, "numbers") if isinstance(got, list | tuple) else np.asarray(got)
     if array.dtype.kind == "c" and np.allclose(array.imag, 0):  # as np.linalg.eig may return
         return array.real
-    if array.dtype == object:
+    if array.dtype == object and not isinstance(got, list | tuple):
         if not isinstance(got, int):
             raise wrong_type(got, wanted)
         return np.asarray(float(got) if got.bit_length() < 1024 else np.inf)
@@ -92,10 +125,12 @@ def _to_array(got: Any, wanted: str) -> np.ndarray:
 
 
 def _stack(items: list[Any] | tuple[Any, ...], wanted: str) -> np.ndarray:
-    if all(type(item) in (int, float, bool) for item in items):
-        array = np.asarray(items)
-        if array.dtype != object:
-            return array
+    shape, cells = [len(items)], items
+    while cells and set(map(type, cells)) <= {list, tuple} and len(set(map(len, cells))) == 1:
+        shape.append(len(cells[0]))
+        cells = list(chain.from_iterable(cells))
+    if _NUMBERS.issuperset(map(type, cells)) and (array := np.asarray(cells)).dtype != object:
+        return array.reshape(shape)
     rows = [_to_array(item, wanted) for item in items]
     # NumPy would widen every entry to the longest string, which can take any amount of memory.
     if any(row.dtype.itemsize > 64 for row in rows) and (
@@ -106,4 +141,9 @@ def _stack(items: list[Any] | tuple[Any, ...], wanted: str) -> np.ndarray:
         if any(row.size != 1 for row in rows):
             raise Mismatch("shape", "The answer's rows are not all of one length.")
         rows = [row.reshape(()) for row in rows]
+    # NumPy would turn the numbers among text into text, which has no tolerance.
+    kinds = {"f" if row.dtype.kind in "biufc" else row.dtype.kind for row in rows}
+    if len(kinds) > 1:
+        mixed = np.fromiter((cell for row in rows for cell in row.flat), object)
+        return mixed.reshape(len(rows), *rows[0].shape)
     return np.array(rows)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.calls import Call
+from autograder.testing.labels import has_labels
 
 _MAX_CHARACTERS = 1200
 _MAX_CALLS = 8
@@ -31,7 +32,8 @@ class _Short(reprlib.Repr):
         return str(table.iloc[:6, :12].to_string(max_colwidth=16)) + f"\n(DataFrame of shape {table.shape})"
 
     def repr_Series(self, column: Any, level: int) -> str:
-        return f"Series({self.repr1(column.to_numpy(), level)})"
+        labels = f", index={self.repr1(column.index[:13].tolist(), level)}" if has_labels(column.index) else ""
+        return f"Series({self.repr1(column.to_numpy(), level)}{labels})"
 
 
 def show(value: Any) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import re
 from collections import Counter
 from fractions import Fraction
 
@@ -10,13 +11,20 @@ from msgspec.structs import replace
 
 from autograder.course import Assignment, Table
 from autograder.errors import UserError, suggest
-from autograder.sandbox import wire
+from autograder.sandbox import randomness, wire
 from autograder.sandbox.calls import Call
 from autograder.testing import session
 from autograder.testing.recording import Case, Question, Recording, Symptom
 from autograder.testing.reference import Reference
-from autograder.testing.stub import stub_script
+from autograder.testing.stub import Stubs
 from autograder.testing.trial import Trial
+from autograder.testing.vacuity import require_substance
+
+_COLUMNS = """status score max_score name autograded manual submitted due hours_late penalty override comment review
+    student""".split()
+# A table of marks is read by its headings, without their case and punctuation.
+_MARKS_HEADINGS = """comments extension duedate days hours fullname firstname lastname id identifier studentid
+    userid sid username login email""".split()
 
 
 def outline(assignment: Assignment, tests: dict[str, pytest.Function], seed: str = "") -> list[Question]:
@@ -31,6 +39,8 @@ def outline(assignment: Assignment, tests: dict[str, pytest.Function], seed: str
             path = assignment.folder / "assignment.toml"
             raise UserError(f"{path} names the question '{id}', which has no test; {suggest(id, tested)}")
 
+    _check_names(tested, list(settings.written))
+
     questions: list[Question] = []
     for id, group in groups.items():
         question = _question(id, group, settings.points.get(id), f"{assignment.slug}/", seed)
@@ -38,6 +48,16 @@ def outline(assignment: Assignment, tests: dict[str, pytest.Function], seed: str
             raise UserError(f"'{id}' needs '{question.needs}', which must be a question that comes before it.")
         questions.append(question)
     return questions
+
+
+def _check_names(questions: list[str], written: list[str]) -> None:
+    def plain(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.casefold())
+
+    for id in (*questions, *written):
+        taken = [*_COLUMNS, *_MARKS_HEADINGS] if id in written else _COLUMNS
+        if plain(id) in map(plain, taken) or (id in written and id in questions):
+            raise UserError(f"The question '{id}' has the name of another column of the gradebook; rename it.")
 
 
 def record(assignment: Assignment, tests: dict[str, pytest.Function], seed: str) -> Recording:
@@ -48,15 +68,23 @@ def record(assignment: Assignment, tests: dict[str, pytest.Function], seed: str)
         if mistake.question not in ids:
             fix = suggest(mistake.question, ids)
             raise UserError(f"The mistake {mistake.name} is of '{mistake.question}', not a question; {fix}")
-    questions = [
-        replace(q, cases=[_record_case(q, case, tests[case.id], reference, tables) for case in q.cases])
-        for q in questions
-    ]
+    with randomness.borrowed():
+        right = {case.id: _right_trial(case, tests[case.id], reference, tables) for q in questions for case in q.cases}
+        require_substance(list(right.values()))
+        questions = [
+            replace(q, cases=[_record_case(q, right[case.id], tests[case.id], reference) for case in q.cases])
+            for q in questions
+        ]
     calls = _calls(questions)
     names, metered = _names(calls), _names(_calls([question for question in questions if question.metered]))
-    inputs = [value for call in calls for value in (*call.args, *call.kwargs.values())]
+    inputs = [
+        value
+        for trial in right.values()
+        for call in (e.call for e in trial.history)
+        for value in (*call.args, *call.kwargs.values())
+    ]
     libraries = ["pandas"] if any(type(value).__module__.startswith("pandas") for value in inputs) else []
-    template = stub_script(reference.source, names)
+    template = Stubs(reference.source, names).script
     return Recording(assignment.slug, names, template, questions, tables, libraries, metered)
 
 
@@ -94,21 +122,21 @@ def _question(id: str, tests: dict[str, pytest.Function], total: float | None, s
     return Question(id, float(sum(case.points for case in cases)), needs, cases)
 
 
-def _record_case(
-    question: Question, case: Case, test: pytest.Function, reference: Reference, tables: dict[str, Table]
-) -> Case:
+def _right_trial(case: Case, test: pytest.Function, reference: Reference, tables: dict[str, Table]) -> Trial:
     trial = Trial(case, reference.subject(), tables, is_reference=True)
     if error := session.run(test, trial):
-        cause = " ".join(trial.failure(error).message.split()).rstrip(".")
+        cause = " ".join(trial.explain(error).message.split()).rstrip(".")
         raise UserError(f"The reference fails {case.id} ({cause}); correct the test or solution.py.")
-    if not trial.answers:
-        raise UserError(f"{case.id} never calls the student's code, so a blank would pass; make it call.")
-    case = replace(case, answers=trial.answers)
+    return trial
+
+
+def _record_case(question: Question, right: Trial, test: pytest.Function, reference: Reference) -> Case:
+    case, tables = replace(right.case, answers=right.answers), right.tables
     symptoms = []
     for mistake in reference.mistakes:
         # A slow solution gives the right answers, so it has no symptom to record.
         if mistake.question == question.id and not question.metered:
             trial = Trial(case, reference.subject(mistake), tables)
             if session.run(test, trial):
-                symptoms.append(Symptom(mistake.hint, trial.outcomes()))
+                symptoms.append(Symptom(mistake.hint, trial.outcomes(right)))
     return replace(case, symptoms=symptoms)

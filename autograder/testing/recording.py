@@ -14,10 +14,16 @@ class Outcome(Struct, frozen=True):
 
     value: bytes = b""
     failure: str = ""
+    is_right: bool = False
+    """Stands in for a value that would give the reference's away."""
 
 
 class Answer(Struct, frozen=True):
-    """One call that a test makes, and the reference's reply. `call` and `value` are encoded."""
+    """One call that a test makes, and the reference's reply. `call` and `value` are encoded.
+
+    Students get the public ones. So of a reply that is not compared only the form is kept, and the call itself is
+    left out if such a reply may have gone into its arguments.
+    """
 
     name: str
     call: bytes

@@ -13,7 +13,7 @@ from typing import Any
 from autograder.course import Assignment
 from autograder.errors import UserError, suggest
 from autograder.results import Failure
-from autograder.sandbox import wire
+from autograder.sandbox import randomness, wire
 from autograder.sandbox.calls import Call, Objects
 from autograder.sandbox.meter.tally import Order
 from autograder.sandbox.proxy import Fault
@@ -24,22 +24,41 @@ class Local:
     """Answers calls as a `Proxy` does, with the same copies and handles, from a namespace in this process."""
 
     printed = ""
+    changed_arguments = False
+    """Whether the last call was of a function that did so, and returned nothing."""
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
         self.namespace = namespace
-        self.objects = Objects()
+        self.start_run(None)
 
     def start_run(self, order: Order | None) -> None:
         self.objects = Objects()
+        self._chance: tuple[Any, ...] | None = None
 
-    def perform(self, call: Call) -> Any:
-        call = Call(*wire.decode(wire.encode(call)))
+    def perform(self, call: Call, most_items: int = wire.MAX_ITEMS) -> Any:
+        call = Call(*wire.decode(sent := wire.encode(call)))
         try:
-            with contextlib.redirect_stdout(io.StringIO()):
-                return wire.decode(self.objects.perform(call, self.objects.find(call, self.namespace)))
+            with contextlib.redirect_stdout(io.StringIO()), self._own_chance():
+                value = wire.decode(self.objects.perform(call, self.objects.find(call, self.namespace)))
+            self.changed_arguments = value is None and not call.on and wire.encode(call, self.objects.keep) != sent
+            return value
         except Exception as error:
             message = ": ".join(filter(None, (type(error).__name__, str(error)[:500])))
             raise Fault(Failure("raised", message)) from error
+
+    @contextlib.contextmanager
+    def _own_chance(self) -> Iterator[None]:
+        """The draws that a student's worker would make, apart from any that the test makes in between."""
+        of_the_test = randomness.state()
+        if self._chance:
+            randomness.restore(self._chance)
+        else:
+            randomness.seed(0)
+        try:
+            yield
+        finally:
+            self._chance = randomness.state()
+            randomness.restore(of_the_test)
 
     def parameters(self, call: Call) -> list[str]:
         try:
@@ -55,11 +74,13 @@ class Reference:
         solution, mistakes = assignment.reference / "solution.py", assignment.reference / "mistakes.py"
         self.source = assignment.read(solution)
         self.module = ModuleType("solution")
-        with _blamed_on(solution):
+        with _blamed_on(solution), randomness.borrowed():
+            randomness.seed(0)
             exec(compile(self.source, solution, "exec"), vars(self.module))
         self.mistakes: list[Mistake] = []
         if mistakes.exists():
-            with _blamed_on(mistakes), _importable(self.module):
+            with _blamed_on(mistakes), _importable(self.module), randomness.borrowed():
+                randomness.seed(0)
                 # Read from the object itself, since a class would inherit its base's label.
                 labels = (getattr(v, "__dict__", {}).get("_mistake") for v in runpy.run_path(str(mistakes)).values())
                 self.mistakes = list(dict.fromkeys(filter(None, labels)))

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from _pytest.config import _prepareconfig
 
-from autograder.errors import UserError
+from autograder.errors import Trouble, UserError
+from autograder.sandbox import randomness
 from autograder.sandbox.proxy import Fault
 from autograder.testing import plugin
 from autograder.testing.trial import Trial
@@ -41,7 +42,8 @@ def collect(folder: Path) -> dict[str, pytest.Function]:
     options = ["-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder}", "--noconftest"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
     complaints = _Complaints()
-    with _undisturbed(folder):
+    with _undisturbed(folder), randomness.borrowed():
+        randomness.seed(0)  # a file's top level may draw its parameters
         config = _prepareconfig([*options, *files], [plugin, complaints])
         config._do_configure()
         session = pytest.Session.from_config(config)
@@ -62,14 +64,21 @@ def by_id(items: list[pytest.Item]) -> dict[str, pytest.Function]:
 
 
 def run(test: pytest.Function, trial: Trial) -> BaseException | None:
-    """Runs the test with its fixtures, and gives whatever ended it."""
+    """Runs the test with its fixtures, and gives whatever ended it. The global generators must be `borrowed`."""
+    randomness.seed(int(trial.case.seed[:8], 16))
     test.stash[plugin.TRIAL] = trial
     test._initrequest()
     try:
         with warnings.catch_warnings(action="ignore"):
+            warnings.simplefilter("error", pytest.PytestReturnNotNoneWarning)
             test.ihook.pytest_runtest_setup(item=test)
             test.runtest()
-    except (UserError, ConnectionError):
+    except pytest.PytestReturnNotNoneWarning:
+        raise UserError(
+            f"{trial.case.id} returns a value, which counts for nothing; assert instead, and give partial credit "
+            "through several tests."
+        ) from None
+    except (UserError, Trouble, OSError):
         raise  # the author's or the grader's fault, which must not become the student's
     except (Exception, Fault, pytest.fail.Exception, pytest.skip.Exception) as error:
         return error

@@ -2,17 +2,23 @@
 
 from typing import Any
 
+from autograder.errors import UserError
 from autograder.sandbox.calls import Call
 from autograder.sandbox.wire import Handle
 from autograder.testing.compare import Comparison
+from autograder.testing.containers import handles_in
 from autograder.testing.trial import Trial
 
 
 class StandIn:
     """The student's module, or with a handle, one of their objects."""
 
+    _trial: Trial
+    _comparison: Comparison | None
+    _handle: Handle | None
+
     def __init__(self, trial: Trial, comparison: Comparison | None, handle: Handle | None = None) -> None:
-        self._trial, self._comparison, self._handle = trial, comparison, handle
+        vars(self).update(_trial=trial, _comparison=comparison, _handle=handle)
 
     def using(self, comparison: Comparison) -> "StandIn":
         return StandIn(self._trial, comparison, self._handle)
@@ -24,11 +30,18 @@ class StandIn:
             return self._send(Call(name, (), {}, self._handle, "get"))
         return _Function(self, name)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise UserError(
+            f"{self._trial.case.id} sets `{name}`, which would not reach the student's object; "
+            "pass the value to its constructor or to a method."
+        )
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return _Function(self, "__call__")(*args, **kwargs)
 
     def __eq__(self, other: object) -> bool:
         """Whether both stand for one object. The student's own `__eq__` has no say."""
+        self._trial.compared_objects = True
         return isinstance(other, StandIn) and _key(self) == _key(other)
 
     def __repr__(self) -> str:
@@ -42,7 +55,9 @@ class StandIn:
     def _wrap(self, value: Any) -> Any:
         if isinstance(value, Handle):
             return StandIn(self._trial, self._comparison, value)
-        return type(value)(map(self._wrap, value)) if isinstance(value, list | tuple) else value
+        if isinstance(value, list | tuple) and handles_in(value):
+            return type(value)(map(self._wrap, value))
+        return value
 
 
 class _Function:

@@ -1,26 +1,27 @@
 """An assignment's tests with their recording, ready to mark any number of submissions."""
 
+import contextlib
 from collections.abc import Collection
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from autograder.course import Assignment, Settings
 from autograder.errors import UserError, suggest
-from autograder.results import DECIMALS, CaseResult, Failure, QuestionResult, Result
+from autograder.results import QuestionResult, Result
+from autograder.sandbox import randomness
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.proxy import Fault, Proxy
+from autograder.sandbox.proxy import Proxy
 from autograder.submission import Submission
 from autograder.testing import recorder, session
-from autograder.testing.hints import diagnose
-from autograder.testing.recording import Question, Recording
+from autograder.testing.recording import Case, Question, Recording
+from autograder.testing.scoring import barred, score
 from autograder.testing.trial import Trial
 
 RECORDING, SETTINGS = "recording.bin", "assignment.toml"
-_TOGETHER = "A bound must hold on every input, and another test of this question did not pass."
+_OWN_DOING = ("unwritten", "limit", "forbidden", "cost")
+"""Failures that no missing file or package can explain."""
 
 
 @dataclass(frozen=True)
@@ -60,19 +61,21 @@ class Suite:
         """Marks every question, or `only` these and what they need."""
         recording, settings = self.recording, self.settings
         questions = self._chosen(only)
-        sandbox.preload(recording.libraries)
-        proxy = Proxy(sandbox, submission, recording.names, recording.data_files(), settings.limits, recording.metered)
+        data, limits = recording.data_files(), settings.limits
+        proxy = Proxy(sandbox, submission, recording.names, data, limits, recording.metered, recording.libraries)
         results: dict[str, QuestionResult] = {}
-        try:
+        doubts = []
+        with contextlib.closing(proxy), randomness.borrowed():
             for question in questions:
-                needed = results.get(question.needs)
-                unmet = f"This question counts once `{needed.id}` is right." if needed and not needed.passed else ""
                 allowed = [*settings.allow, *settings.allow_in.get(question.id, [])]
                 proxy.start_question(allowed + settings.allow_in.get(question.needs, []), question.metered)
-                results[question.id] = self._mark_question(question, proxy, unmet)
-        finally:
-            proxy.close()
-        review = [submission.review, *(case.review for q in results.values() for case in q.cases)]
+                needed = results.get(question.needs)
+                trials = self._run(question, proxy, needed)
+                results[question.id] = score(question, self._cases(question), trials, needed)
+                if any(trial.failure and trial.failure.kind not in _OWN_DOING for trial in trials):
+                    doubts += [f"{question.id} lost points, and {obstacle}." for obstacle in proxy.obstacles[:3]]
+        review = [submission.review, *proxy.review, *doubts]
+        review += [case.review for question in results.values() for case in question.cases]
         return Result(submission.name, list(results.values()), proxy.notes, [*filter(None, dict.fromkeys(review))])
 
     def _chosen(self, only: Collection[str]) -> list[Question]:
@@ -87,44 +90,17 @@ class Suite:
                 wanted.add(question.needs)
         return [question for question in questions if question.id in wanted]
 
-    def _mark_question(self, question: Question, proxy: Proxy, skip_because: str) -> QuestionResult:
-        """Public cases come first: once a worker has seen a hidden input, nothing it says reaches the student."""
-        cases = sorted((case for case in question.cases if case.id in self.tests), key=lambda case: case.hidden)
-        failures: dict[str, Failure] = {}
-        passed: list[Trial] = []
-        failed: list[Trial] = []
-        for case in cases:
-            if skip_because:
-                failures.setdefault(case.id, Failure("skipped", skip_because))
-            if case.id in failures:
-                continue
-            proxy.start_test(case.hidden)
-            trial = Trial(case, proxy, self.recording.tables)
-            error = session.run(self.tests[case.id], trial)
-            (failed if error else passed).append(trial)
-            if error:
-                failures[case.id] = trial.failure(error)
-            if isinstance(error, Fault) and error.failure.kind == "forbidden":
-                skip_because = "Calling a library that is not allowed forfeits the whole question."
-                failures |= {other.case.id: Failure("skipped", skip_because) for other in passed}
-            elif isinstance(error, Fault) and error.ends_question:
-                skip_because = "Skipped, because an earlier test of this question ran out of time."
-            elif error and question.metered:
-                lost = [other.id for other in cases if other.stretch or not case.stretch]
-                failures = dict.fromkeys(lost, Failure("skipped", _TOGETHER)) | failures
+    def _cases(self, question: Question) -> list[Case]:
+        """Public ones come first: once a worker has seen a hidden input, nothing it says reaches the student."""
+        return sorted((case for case in question.cases if case.id in self.tests), key=lambda case: case.hidden)
 
-        hints = diagnose(passed, failed)
-        trials = {trial.case.id: trial for trial in passed + failed}
-        results = []
-        for case in cases:
-            result = CaseResult(case.id, case.title, case.hidden, float(case.points), float(case.points))
-            if trial_of_case := trials.get(case.id):
-                review = "" if case.id in failures else trial_of_case.review
-                result = replace(result, growth=trial_of_case.growth, review=review and f"{question.id}: {review}")
-            if failure := failures.get(case.id):
-                fallback = case.hint if failure.kind not in ("load", "unwritten", "skipped") else ""
-                result = replace(result, score=0.0, failure=failure, hint=hints.get(case.id, fallback))
-            results.append(result)
-        points = sum((case.points for case in cases), Fraction())
-        score = sum((case.points for case in cases if case.id not in failures), Fraction())
-        return QuestionResult(question.id, float(round(points, DECIMALS)), float(round(score, DECIMALS)), results)
+    def _run(self, question: Question, proxy: Proxy, needed: QuestionResult | None) -> list[Trial]:
+        """Runs each case that could still earn its points, or be shown as if it could."""
+        trials: list[Trial] = []
+        for case in self._cases(question):
+            if not barred(question, case, trials, needed, knows_hidden=case.hidden):
+                proxy.start_test(case.hidden)
+                trial = Trial(case, proxy, self.recording.tables)
+                trial.end(session.run(self.tests[case.id], trial))
+                trials.append(trial)
+        return trials

@@ -15,10 +15,12 @@ from autograder.sandbox.meter.tally import Order
 from autograder.sandbox.proxy import Fault, Proxy
 from autograder.sandbox.wire import Handle
 from autograder.testing.compare import Comparison, close, is_equivalence
-from autograder.testing.containers import Mismatch, conform
+from autograder.testing.containers import Mismatch, conform, form_of, handles_in
 from autograder.testing.display import show, show_calls
 from autograder.testing.recording import Answer, Case, Outcome, Symptom
 from autograder.testing.reference import Local
+
+_SPARE_ITEMS = 20_000
 
 
 @dataclass
@@ -30,6 +32,10 @@ class Exchange:
     failure: str = ""
     expected: str = ""
     """Set when the comparison failed."""
+    reply: bytes = b""
+    """The reference's, encoded before the test could change it."""
+    changed_arguments: bool = False
+    run: int = 0
 
 
 class Trial:
@@ -40,6 +46,11 @@ class Trial:
         self.answers = [] if is_reference else case.answers
         self.exchanges: list[Exchange] = []
         self.run, self._run_answers = 0, [answer for answer in self.answers if not answer.run]
+        self.history: list[Exchange] = []
+        """The reference's exchanges, of every run."""
+        self.compared_objects = False
+        self.failure: Failure | None = None
+        self.ends_question = False
         self.review = ""
         self.growth: Growth | None = None
 
@@ -57,15 +68,23 @@ class Trial:
         if answer and comparison:
             # The recorded inputs, so that the recorded answer holds whatever NumPy's generator now draws.
             call = Call(*wire.decode(answer.call))._replace(on=call.on)
-        exchange = self._perform(call, answer.parameters if answer else [], comparison)
         if answer is None:
-            return exchange.got
+            return self._perform(call, [], None).got
         want = wire.decode(answer.value)
+        most_items = wire.MAX_ITEMS
+        if comparison and is_equivalence(comparison) and want is not None and not handles_in(want):
+            # A right answer is about as large as the reference's, and a vast one is not worth sending.
+            most_items = min(most_items, _SPARE_ITEMS + 4 * len(answer.value))
+        exchange = self._perform(call, answer.parameters, comparison, most_items)
         if comparison:
             self._compare(exchange, comparison, want)
         return conform(exchange.got, want)
 
-    def failure(self, error: BaseException) -> Failure:
+    def end(self, error: BaseException | None) -> None:
+        self.failure = self.explain(error) if error else None
+        self.ends_question = isinstance(error, Fault) and error.ends_question
+
+    def explain(self, error: BaseException) -> Failure:
         """Why the test ended in `error`, in the student's terms."""
         last = self.exchanges[-1] if self.exchanges else None
         if isinstance(error, Fault):
@@ -85,8 +104,13 @@ class Trial:
         got = "" if last.failure else show(last.got)
         return replace(failure, call=show_calls(calls), expected=last.expected, got=got, printed=self.subject.printed)
 
-    def outcomes(self) -> list[Outcome]:
-        return [Outcome(wire.encode(exchange.got), exchange.failure) for exchange in self.exchanges]
+    def outcomes(self, right: "Trial") -> list[Outcome]:
+        """A known mistake's, beside the `right` trial of the same case."""
+        outcomes = [Outcome(wire.encode(exchange.got), exchange.failure) for exchange in self.exchanges]
+        for position, (outcome, exchange) in enumerate(zip(outcomes, right.exchanges, strict=False)):
+            if not exchange.comparison and _ended_alike(exchange, outcome):
+                outcomes[position] = Outcome(is_right=True)
+        return outcomes
 
     def shows(self, symptom: Symptom) -> bool:
         """Whether every call ended as it does with that mistake."""
@@ -95,9 +119,16 @@ class Trial:
     def _record(self, call: Call, comparison: Comparison | None) -> Any:
         assert isinstance(self.subject, Local)
         exchange = self._perform(call, self.subject.parameters(call), comparison)
-        self.answers.append(
-            Answer(call.name, wire.encode(call), exchange.parameters, wire.encode(exchange.got), self.run)
-        )
+        exchange.changed_arguments = self.subject.changed_arguments
+        exchange.reply = wire.encode(exchange.got)
+        if comparison:
+            recorded, value = wire.encode(call), exchange.reply
+        else:
+            may_tell = any(not earlier.comparison and is_data(earlier.got) for earlier in self.history)
+            recorded = wire.encode(call._replace(args=(), kwargs={}) if may_tell else call)
+            value = wire.encode(form_of(exchange.got))
+        self.answers.append(Answer(call.name, recorded, exchange.parameters, value, self.run))
+        self.history.append(exchange)
         if comparison:
             self._compare(exchange, comparison, exchange.got)
         return exchange.got
@@ -110,11 +141,13 @@ class Trial:
             raise Mismatch("values", f"An earlier answer led the test to an unexpected call of {call.name}.")
         return None
 
-    def _perform(self, call: Call, parameters: list[str], comparison: Comparison | None) -> Exchange:
-        exchange = Exchange(call, parameters, comparison)
+    def _perform(
+        self, call: Call, parameters: list[str], comparison: Comparison | None, most_items: int = wire.MAX_ITEMS
+    ) -> Exchange:
+        exchange = Exchange(call, parameters, comparison, run=self.run)
         self.exchanges.append(exchange)
         try:
-            exchange.got = self.subject.perform(call)
+            exchange.got = self.subject.perform(call, most_items)
         except Fault as fault:
             exchange.failure = fault.failure.message
             raise
@@ -133,7 +166,16 @@ class Trial:
             raise
 
 
+def is_data(value: Any) -> bool:
+    """Whether it holds anything that can be compared."""
+    if isinstance(value, list | tuple) and value:
+        return any(map(is_data, value))
+    return value is not None and not isinstance(value, Handle)
+
+
 def _ended_alike(exchange: Exchange, outcome: Outcome) -> bool:
+    if outcome.is_right:
+        return not exchange.failure
     if exchange.failure or outcome.failure:
         return exchange.failure == outcome.failure
     # Two answers that are as good as each other need not come from the same mistake.

@@ -60,7 +60,7 @@ class OtterExam:
         sandbox.warm_up([KERNEL])
         scripts = (text.decode(errors="replace") for name, text in submission.files.items() if name.endswith(".py"))
         code = "\n".join([*(step.source for step in steps), *scripts])
-        sandbox.preload([*imported_modules(code), *self._modules])
+        self.imports = [*imported_modules(code), *self._modules]
         layout = layout_use(f"{code}\n{self._course_code}")
         new_run = partial(Run, self.bundle, self.limits, steps, submission.files, layout)
         run = new_run()

@@ -1,225 +1,131 @@
 """Finds the top-level statements on which a function can depend, so that experiments and plots are not run.
 
-Every doubt is settled by keeping the statement.
+Every doubt is settled by keeping the statement. The search visits each use of a name once, so its time is linear.
 """
 
-import ast
-import importlib.util
-import sys
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 
-_FILES = "<files>"
-_ANYTHING = frozenset("exec eval globals locals vars setattr delattr __import__ __dict__ modules".split())
-_CONFIGURES = frozenset(
-    "setrecursionlimit stack_size chdir environ seed seterr set_option options set_config getcontext "
-    "set_int_max_str_digits addsitedir builtins".split()
-)
-_WRITES = ("open", "save", "to_csv", "to_pickle", "to_json", "dump", "write", "mkdir", "makedirs", "copy")
-_READS = ("open", "read", "load", "genfromtxt", "fromfile", "import_module")
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+from autograder.sandbox.loader.facts import FILES, Facts
+from autograder.sandbox.loader.library_state import LibraryState, is_for_show
 
 
-@dataclass
-class Facts:
-    """What a statement does to global names, counting the bodies of the functions that it defines."""
+class Dependencies:
+    def __init__(self, program: list[Facts]) -> None:
+        self.program = program
+        libraries = LibraryState(program)
+        imported = {name for facts in program if facts.passive and facts.modules for name in facts.binds}
+        stateful = {name for facts in program if not facts.passive for name in facts.binds}
+        stateful = stateful.union(*(facts.changes for facts in program)) - imported - {FILES}
+        classes = {name for facts in program for name in facts.classes}
 
-    binds: set[str] = field(default_factory=set)
-    uses: set[str] = field(default_factory=set)
-    changes: set[str] = field(default_factory=set)
-    """Assigned through `global`, an attribute or an index."""
-    receivers: set[str] = field(default_factory=set)
-    """Had a method called, which may change them."""
-    handed_on: set[str] = field(default_factory=set)
-    """Used other than by a call. A class can then be changed under another name."""
-    classes: set[str] = field(default_factory=set)
-    modules: set[str] = field(default_factory=set)
-    dynamic: bool = False
-    """Reaches names in a way that cannot be read off the text."""
-    configures: bool = False
-    passive: bool = False
-    """Only defines: it runs none of the student's code, and what it binds has no state."""
+        self.binders = self._by(lambda facts: facts.binds)
+        self.users = self._by(lambda facts: facts.uses)
+        self.changers = self._by(lambda facts: facts.changes)
+        self.touchers = self._by(
+            lambda facts: (facts.uses & stateful) | (facts.handed_on & classes) | (facts.receivers - imported)
+        )
+        """The statements that get hold of a name's value, and so might change it."""
+        self.configurers = self._by(libraries.changed_by)
+        self.importers = self._by(lambda facts: {module.partition(".")[0] for module in facts.modules if "." in module})
+        self.packages = [libraries.packages_of(facts) for facts in program]
+        self.imports = [index for index, facts in enumerate(program) if facts.passive and facts.modules]
+        self.switches = [i for i in self.imports if any("enable" in module for module in program[i].modules)]
+        """Imports that are there for their effect, as `sklearn.experimental`'s are."""
+        self.borrowers = {index for index, facts in enumerate(program) if libraries.relies_on_other_imports(facts)}
+        self.dynamic = self.reaching(index for index, facts in enumerate(program) if facts.dynamic)
+        self.drawing = self.reaching(index for index, facts in enumerate(program) if libraries.may_draw(facts))
 
+    def needed_for(self, names: Collection[str]) -> list[int]:
+        """The statements to run, in order, so that `names` are what a full run would make them."""
+        kept = _Search(self, in_doubt=True).run(names)
+        return list(range(len(self.program))) if kept & self.dynamic else sorted(kept)
 
-def facts_of(statement: ast.stmt, local_modules: Collection[str]) -> Facts:
-    facts = Facts()
-    _read_scope([statement], facts, frozenset(), top=True)
-    packages = {module.partition(".")[0] for module in facts.modules}
-    local = any(package in local_modules or not _is_installed(package) for package in packages)
-    if local:
-        facts.uses.add(_FILES)
-    match statement:
-        case ast.Import() | ast.ImportFrom():
-            facts.passive = not local
-        case ast.FunctionDef(decorator_list=[], args=arguments):
-            defaults = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
-            facts.passive = not any(isinstance(n, ast.Call) for d in defaults for n in ast.walk(d))
-        case ast.ClassDef(decorator_list=[], body=body):
-            facts.passive = all(isinstance(n, ast.FunctionDef | ast.Pass) or _is_constant(n) for n in body)
-        case _:
-            facts.passive = _is_constant(statement)
-    return facts
+    def vital_to(self, names: Collection[str]) -> set[int]:
+        """Those of them that plainly make or change what is needed."""
+        return _Search(self, in_doubt=False).run(names)
 
+    def reaching(self, indices: Iterable[int], seen: set[int | str] | None = None) -> set[int]:
+        """These statements, and all that may run them through the names that they bind. Skips what was `seen`."""
+        seen = set() if seen is None else seen
+        found, pending = set(), list(indices)
+        while pending:
+            if (index := pending.pop()) not in seen:
+                seen.add(index)
+                found.add(index)
+                for name in self.program[index].binds.difference(seen):
+                    seen.add(name)
+                    pending += self.users[name]
+        return found
 
-def needed_for(names: Collection[str], program: list[Facts]) -> list[int]:
-    """The statements to run, in order, so that `names` are what a full run would make them."""
-    definitions: dict[str, list[Facts]] = {}
-    for facts in program:
-        for bound in facts.binds:
-            definitions.setdefault(bound, []).append(facts)
-    stateful = {bound for facts in program if not facts.passive for bound in facts.binds}
-    stateful |= {changed for facts in program for changed in facts.changes}
-    imported = {bound for facts in program if facts.passive and facts.modules for bound in facts.binds}
-    stateful -= imported | {_FILES}
-    classes = {name for facts in program for name in facts.classes}
-    effects = [facts if facts.passive else _with_callees(facts, definitions) for facts in program]
-
-    needed, packages, kept = set(names), set[str](), set[int]()
-    while True:
-        before = len(kept)
-        for index, facts in enumerate(effects):
-            if index not in kept and (
-                facts.binds & needed
-                or "*" in facts.binds
-                # `import scipy.stats as s` also makes `scipy.stats` exist.
-                or any("." in m and m.partition(".")[0] in packages for m in program[index].modules)
-                or not facts.passive
-                and (
-                    facts.dynamic
-                    or facts.configures
-                    or facts.changes & needed
-                    or facts.uses & needed & stateful
-                    or facts.handed_on & needed & classes
-                    or (facts.receivers & needed) - imported
-                )
-            ):
-                kept.add(index)
-                needed |= facts.uses | (facts.binds - {"*"})
-                packages |= facts.modules & facts.binds - {"numpy", "pandas"}
-                if facts.dynamic:
-                    return list(range(len(program)))
-        if len(kept) == before:
-            return sorted(kept)
+    def _by(self, keys: Callable[[Facts], Iterable[str]]) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for position, facts in enumerate(self.program):
+            for key in keys(facts):
+                index[key].append(position)
+        return index
 
 
-def _with_callees(facts: Facts, definitions: dict[str, list[Facts]]) -> Facts:
-    """A statement may do whatever the functions that it names do."""
-    total, pending = Facts(binds=facts.binds, modules=facts.modules), [facts]
-    while pending:
-        current = pending.pop()
-        pending += [found for name in current.uses - total.uses for found in definitions.get(name, ())]
-        total.uses |= current.uses
-        total.changes |= current.changes
-        total.receivers |= current.receivers
-        total.handed_on |= current.handed_on
-        total.dynamic |= current.dynamic
-        total.configures |= current.configures
-    return total
+class _Search:
+    def __init__(self, known: Dependencies, in_doubt: bool) -> None:
+        self.known, self.in_doubt = known, in_doubt
+        self.kept: set[int] = set()
+        self.pending: list[int] = []
+        self.names: set[str] = set()
+        self.packages: set[str] = set()
+        self.reached: set[int | str] = set()
+        self.undrawn = sorted(known.drawing, reverse=True)
+        self.has_all_imports = False
 
+    def run(self, names: Collection[str]) -> set[int]:
+        known = self.known
+        for name in (*names, "*"):
+            self._need(name)
+        if self.in_doubt:
+            self._keep_effects(known.dynamic)
+            self.pending += known.switches
+            for package, configurers in known.configurers.items():
+                if not is_for_show(package):
+                    self._keep_effects(configurers)
+        while self.pending:
+            if (index := self.pending.pop()) not in self.kept:
+                self._keep(index)
+        return self.kept
 
-def _is_installed(package: str) -> bool:
-    return package in sys.modules or importlib.util.find_spec(package) is not None
+    def _keep(self, index: int) -> None:
+        known, facts = self.known, self.known.program[index]
+        self.kept.add(index)
+        for name in facts.uses | facts.binds:
+            self._need(name)
+        for package in known.packages[index] - self.packages:
+            self.packages.add(package)
+            if self.in_doubt:
+                self._keep_effects(known.configurers.get(package, ()))
+        # `import scipy.stats as s` also makes `scipy.stats` exist.
+        for package in facts.modules & facts.binds - {"numpy", "pandas"}:
+            if f"{package}." not in self.packages:
+                self.packages.add(f"{package}.")
+                self.pending += known.importers[package]
+        if index in known.borrowers and not self.has_all_imports:
+            self.has_all_imports = True
+            self.pending += known.imports
+        # What it draws depends on every seed and draw before it. A test's own calls start from a fresh seed.
+        if self.in_doubt and index in known.drawing and facts.binds and not facts.passive:
+            while self.undrawn and self.undrawn[-1] < index:
+                self._keep_running([self.undrawn.pop()])
 
+    def _need(self, name: str) -> None:
+        if name not in self.names:
+            self.names.add(name)
+            self.pending += self.known.binders[name]
+            self._keep_effects(self.known.changers[name])
+            if self.in_doubt:
+                self._keep_effects(self.known.touchers[name])
 
-def _is_constant(statement: ast.stmt) -> bool:
-    """A docstring, or plain names bound to arithmetic on literals."""
-    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr):
-        return False
-    parts = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
-    targets = getattr(statement, "targets", [statement.target] if isinstance(statement, ast.AnnAssign) else [])
-    return all(isinstance(target, ast.Name) for target in targets) and (
-        statement.value is None or all(isinstance(node, parts) for node in ast.walk(statement.value))
-    )
+    def _keep_effects(self, indices: Iterable[int]) -> None:
+        """Keeps whatever could bring about what these statements, or the functions that they define, do."""
+        self._keep_running(self.known.reaching(indices, self.reached))
 
-
-def _root(node: ast.AST) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
-
-
-def _read_scope(body: list[ast.AST], facts: Facts, outer: frozenset[str], top: bool, shadows: bool = False) -> None:
-    """Adds what `body` does to `facts`. `outer` holds the locals of the functions around it."""
-    here = Facts()
-    declared: set[str] = set()
-    inner: list[tuple[list[ast.AST], bool]] = []
-    pending = list(body)
-    while pending:
-        node = pending.pop()
-        children = list(ast.iter_child_nodes(node))
-        if isinstance(node, _SCOPES):
-            here.binds.add(getattr(node, "name", ""))
-            inside: list[ast.AST] = [node.body] if isinstance(node, ast.Lambda) else [*node.body]
-            children = [child for child in children if child not in inside]
-            if not isinstance(node, ast.ClassDef):
-                parameters = (n for n in ast.iter_child_nodes(node.args) if isinstance(n, ast.arg))
-                inside += [ast.Name(parameter.arg, ast.Store()) for parameter in parameters]
-            inner.append((inside, not isinstance(node, ast.ClassDef)))
-        elif isinstance(node, _COMPREHENSIONS):
-            here.binds |= {n.target.id for n in ast.walk(node) if isinstance(n, ast.NamedExpr)}
-            inner.append((children, True))
-            children = [node.generators[0].iter]
-        elif isinstance(node, ast.Global):
-            declared.update(node.names)
-        else:
-            _read_node(node, here, facts)
-        if isinstance(node, ast.ClassDef):
-            facts.classes.add(node.name)
-        harmless = _only_named(node)
-        here.handed_on |= {c.id for c in children if isinstance(c, ast.Name) and c not in harmless}
-        pending += children
-
-    local = outer | (here.binds - declared if shadows else set())
-    if top:
-        facts.binds |= here.binds - {""}
-    facts.uses |= here.uses - local
-    facts.changes |= ((here.changes - local) | (here.binds & declared)) - {""}
-    facts.receivers |= here.receivers - local
-    facts.handed_on |= here.handed_on - local
-    for inside, is_function in inner:
-        _read_scope(inside, facts, local, top=False, shadows=is_function)
-
-
-def _only_named(node: ast.AST) -> list[ast.expr]:
-    """The children that cannot end up under another name."""
-    match node:
-        case ast.Call(func=ast.Name("isinstance"), args=arguments):
-            return arguments
-        case ast.Call(func=callee):
-            return [callee]
-        case ast.ClassDef(bases=bases):
-            return bases
-    return []
-
-
-def _read_node(node: ast.AST, scope: Facts, facts: Facts) -> None:
-    match node:
-        case ast.Name(id=name, ctx=context):
-            (scope.uses if isinstance(context, ast.Load) else scope.binds).add(name)
-            facts.dynamic |= name in _ANYTHING and isinstance(context, ast.Load)
-            facts.configures |= name in _CONFIGURES - {"seed", "options"}
-        case ast.Attribute() | ast.Subscript():
-            if not isinstance(node.ctx, ast.Load):
-                scope.changes.add(_root(node))
-            attribute = getattr(node, "attr", "")
-            facts.dynamic |= attribute in ("__dict__", "modules", "__globals__")
-            facts.configures |= attribute in _CONFIGURES or (attribute, _root(node)) == ("path", "sys")
-        case ast.Call(func=callee):
-            name = getattr(callee, "id", getattr(callee, "attr", ""))
-            if isinstance(callee, ast.Attribute):
-                scope.receivers.add(_root(callee))
-            if name.startswith(_WRITES) and name != "savefig":
-                facts.changes.add(_FILES)
-            if name.startswith(_READS):
-                facts.uses.add(_FILES)
-        case ast.Import(names=names):
-            scope.binds |= {alias.asname or alias.name.partition(".")[0] for alias in names}
-            facts.modules |= {alias.name for alias in names}
-        case ast.ImportFrom(module=module, names=names):
-            scope.binds |= {alias.asname or alias.name for alias in names}
-            facts.modules |= {f"{module}.{alias.name}".removesuffix(".*") for alias in names}
-        case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
-            scope.binds.add(name)
-        case ast.AugAssign(target=ast.Name(id=name)):
-            scope.uses.add(name)
+    def _keep_running(self, indices: Iterable[int]) -> None:
+        program = self.known.program
+        self.pending += [index for index in indices if not program[index].passive]

@@ -1,23 +1,32 @@
 """Imports a student's own modules with the same tolerance, and the same rules, as the graded file."""
 
-import contextlib
 import sys
+from collections.abc import Callable
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from autograder.sandbox.loader import syntax
-from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.sandbox.loader.dependencies import Dependencies
+from autograder.sandbox.loader.facts import facts_of
 from autograder.sandbox.loader.program import compile_statement
 
 # A student's file of one of these names would be an accident, and would break every question.
 _NEVER_SHADOWED = ("numpy", "pandas", "scipy", "builtins", "sys", "__main__")
 
 
-def install(local_modules: list[str], shared: list[str], metered: bool) -> None:
+def install(
+    local_modules: list[str],
+    shared: list[str],
+    metered: bool,
+    describe: Callable[[BaseException], dict[str, Any]],
+    problems: list[dict[str, Any]],
+) -> None:
     """Makes the working directory importable, ahead of the modules that this process already holds.
 
     `shared` lists the words that one file may take from another. What none of them needs is not run.
+    Each statement that is lost is added to `problems`.
     """
     home = Path.cwd()
 
@@ -26,11 +35,15 @@ def install(local_modules: list[str], shared: list[str], metered: bool) -> None:
             file = Path(self.path).relative_to(home).as_posix()
             parsed = syntax.parse(syntax.script_text(self.get_data(self.path)), bool(module.__package__))
             statements = [node for node in parsed if not isinstance(node, syntax.Broken)]
+            problems.extend({"file": file, **node._asdict()} for node in parsed if isinstance(node, syntax.Broken))
             program = [facts_of(node, local_modules) for node in statements]
             wanted = {name for facts in program for name in facts.binds if facts.passive and not facts.modules}
-            for index in needed_for(wanted.union(shared, ["__all__"]), program):
-                with contextlib.suppress(Exception, SystemExit):
+            for index in Dependencies(program).needed_for(wanted.union(shared, ["__all__"])):
+                try:
                     exec(compile_statement(statements[index], file, metered), vars(module))
+                except (Exception, SystemExit) as error:
+                    where = {"file": file, "line": statements[index].lineno, "names": sorted(program[index].binds)}
+                    problems.append(describe(error) | where)
 
     def find_in(entry: str) -> FileFinder:
         folder = Path(entry).resolve()

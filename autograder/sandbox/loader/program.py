@@ -11,7 +11,8 @@ from typing import Any
 
 from autograder.sandbox.library_rule import guard_calls
 from autograder.sandbox.loader import syntax
-from autograder.sandbox.loader.dependencies import facts_of, needed_for
+from autograder.sandbox.loader.dependencies import Dependencies
+from autograder.sandbox.loader.facts import Facts, facts_of
 from autograder.sandbox.meter.instrument import instrument
 
 # The template's own imports, for a student who deleted their cell.
@@ -39,28 +40,24 @@ def prepare(
     """
     statements: list[tuple[str, ast.stmt]] = []
     problems = []
-    written: set[str] = set()
     for file, source in code.items():
         for node in syntax.parse(source):
             if isinstance(node, syntax.Broken):
                 problems.append({"file": file, **node._asdict()})
-                continue
-            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in names:
-                if not is_blank(node):
-                    written.add(node.name)
-                elif node.name in written:
-                    continue  # a leftover stub does not replace the student's answer
-                else:
-                    node = _unwritten(node)
-            statements.append((file, node))
+            else:
+                statements.append((file, node))
 
     program = [facts_of(node, local_modules) for _, node in statements]
+    for index, node in _stubs_settled([node for _, node in statements], program, names).items():
+        statements[index], program[index] = (statements[index][0], node), facts_of(node, ())
     for name, line in _PROVIDED.items():
         if any(name in facts.uses for facts in program) and not any(name in f.binds for f in program):
             statements.insert(0, ("the template", ast.parse(line).body[0]))
             program.insert(0, facts_of(statements[0][1], ()))
 
-    slices = {name: needed_for([name], program) for name in names}
+    dependencies = Dependencies(program)
+    slices = {name: dependencies.needed_for([name]) for name in names}
+    vital = {name: sorted(dependencies.vital_to([name])) for name in names}
     to_meter = {index for name in metered for index in slices[name]}
     steps = {}
     for index in sorted(set().union(*slices.values())):
@@ -83,14 +80,39 @@ def prepare(
             "modules": sorted(facts.modules),
             "passive": facts.passive,
         }
-    return {"steps": steps, "slices": slices, "problems": problems}
+    return {"steps": steps, "slices": slices, "vital": vital, "problems": problems}
+
+
+def _stubs_settled(nodes: list[ast.stmt], program: list[Facts], names: list[str]) -> dict[int, ast.stmt]:
+    """What to run in place of each stub, unless a later statement may be filling it in."""
+    last_changed = {name: index for index, facts in enumerate(program) for name in facts.changes}
+    last_held = {name: index for index, facts in enumerate(program) for name in facts.handed_on | facts.bases}
+    last_dynamic = max((index for index, facts in enumerate(program) if facts.dynamic), default=-1)
+    written: set[str] = set()
+    settled: dict[int, ast.stmt] = {}
+    for index, node in enumerate(nodes):
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef) or node.name not in names:
+            continue
+        may_be_extended = max(last_held.get(node.name, -1), last_dynamic) > index or bool(getattr(node, "bases", ()))
+        if not is_blank(node) or last_changed.get(node.name, -1) > index:
+            written.add(node.name)
+        elif node.name in written:
+            settled[index] = ast.copy_location(ast.Pass(), node)  # a leftover does not replace the student's answer
+        elif not node.decorator_list and (isinstance(node, ast.FunctionDef) or not may_be_extended):
+            settled[index] = _unwritten(node)
+    return settled
 
 
 def is_blank(node: ast.stmt) -> bool:
     """Whether a statement does nothing but stand in for an answer."""
     match node:
-        case ast.FunctionDef(body=body) | ast.ClassDef(body=body, bases=[]):
+        case ast.FunctionDef(body=body):
             return all(map(is_blank, body))
+        case ast.ClassDef(body=body, bases=bases):
+            # Without a method of its own, a class may have all that it needs in its fields or its bases.
+            if any(isinstance(child, ast.FunctionDef) for child in body):
+                return all(is_blank(child) or _is_field(child) for child in body)
+            return not bases and all(map(is_blank, body))
         case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None):
             return True
         case ast.Return(ast.Constant(value)):
@@ -98,6 +120,11 @@ def is_blank(node: ast.stmt) -> bool:
         case ast.Raise(exc=ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
             return True
     return False
+
+
+def _is_field(node: ast.stmt) -> bool:
+    """Not `predict = helper`, which is an answer."""
+    return isinstance(node, ast.AnnAssign) or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant))
 
 
 def _unwritten(node: ast.FunctionDef | ast.ClassDef) -> ast.stmt:
