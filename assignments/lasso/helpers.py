@@ -28,5 +28,6 @@ def diabetes(data):
 
 def ista_inputs(rng, n, d, n_iter=2):
     """Return the arguments of ISTA, with a safe step and a penalty that leaves most weights alive."""
-    X = rng.normal(size=(n, d))
+    # Off centre, one singular value stands out, so a power iteration needs no more steps as X grows.
+    X = rng.normal(1, size=(n, d))
     return rng.normal(size=d), 0.5, 0.4 / (X**2).sum(), X, rng.normal(size=n), n_iter

@@ -202,3 +202,10 @@ def test_ista_time_with_many_samples(cost):
 def test_ista_time_with_many_updates(cost):
     """The work is linear in the number of updates."""
     cost.ISTA(ista_inputs, n=6, d=10, n_iter=(4, 16, 64)).grows_at_most("n d n_iter")
+
+
+@question("ISTA_time", needs="ISTA", hint="An SVD or a product of two matrices is too much work for every update.")
+def test_ista_time_when_everything_grows(cost):
+    """An update takes O(nd) time when n and d are both large."""
+    # O(nd min(n, d)) looks linear while either is fixed. The updates grow too, so one SVD before the loop passes.
+    cost.ISTA(ista_inputs, n=(4, 12, 36), d=(4, 12, 36), n_iter=(2, 6, 18)).grows_at_most("n d n_iter")

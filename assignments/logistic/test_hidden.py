@@ -110,6 +110,12 @@ def test_gradient_time_with_many_features(cost):
     cost.using(CLOSE).nll_gradient(overconfident, n=5).grows_at_most("n d")
 
 
+@question("nll_gradient_time", needs="nll_gradient", hint="The gradient needs no factorisation, and no matrix but X.")
+def test_gradient_time_with_many_of_both(cost):
+    """The work is O(nd) when n and d are both large."""
+    cost.using(CLOSE).nll_gradient(overconfident, n=(6, 24, 96), d=(4, 16, 64)).grows_at_most("n d")
+
+
 # fit_logistic
 
 

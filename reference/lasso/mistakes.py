@@ -202,3 +202,21 @@ def residual_for_each_weight(beta_init, lamb, eta, X, t, n_iter=1000):
         gradient = np.array([2 * column @ (X @ beta - t) for column in X.T])
         beta = solution.soft_threshold(beta - eta * gradient, lamb * eta)
     return beta
+
+
+@mistake(of="ISTA_time", hint="X does not change, so its largest singular value need not be found in each update.")
+def caps_the_step_in_each_update(beta_init, lamb, eta, X, t, n_iter=1000):
+    beta = beta_init
+    for _ in range(n_iter):
+        step = min(eta, 2 * solution.max_step(X))
+        beta = solution.soft_threshold(beta - step * _gradient(beta, X, t), lamb * step)
+    return beta
+
+
+@mistake(of="ISTA_time", hint="X.T @ X takes O(nd^2) time even when d is below n. Multiply X by beta first.")
+def gram_matrix_in_each_update_unless_wide(beta_init, lamb, eta, X, t, n_iter=1000):
+    beta, (n, d) = beta_init, X.shape
+    for _ in range(n_iter):
+        gradient = _gradient(beta, X, t) if d > n else 2 * (X.T @ X @ beta - X.T @ t)
+        beta = solution.soft_threshold(beta - eta * gradient, lamb * eta)
+    return beta

@@ -182,3 +182,10 @@ def scores_for_each_row(X, y, w):
 @mistake(of="nll_gradient_time", hint="A diagonal matrix takes n x n work to scale n rows.")
 def diagonal_matrix(X, y, w):
     return (np.diag(solution.sigmoid(X @ w) - y) @ X).sum(axis=0)
+
+
+@mistake(of="nll_gradient_time", hint="The rank takes an SVD, which is O(nd min(n, d)). The gradient does not need it.")
+def checks_the_rank(X, y, w):
+    if np.linalg.matrix_rank(X) < min(X.shape):
+        print("X does not have full rank")
+    return solution.nll_gradient(X, y, w)
