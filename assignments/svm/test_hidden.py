@@ -163,6 +163,18 @@ def test_rbf_edges(expect, rng):
     expect.rbf_kernel(*two_clouds(rng, 5, 2, 1))
 
 
+@question("rbf_kernel_memory", points=2, needs="rbf_kernel", hint="The lengths of B's rows need no m x m product.")
+def test_rbf_memory_with_many_rows_in_b(cost):
+    """The memory is linear in m."""
+    cost.rbf_kernel(two_clouds, n=3, m=(64, 256, 1024), d=2).memory_grows_at_most("n m + n d + m d")
+
+
+@question("rbf_kernel_memory", points=2, needs="rbf_kernel", hint="A squared distance needs no d x d matrix.")
+def test_rbf_memory_with_many_features(cost):
+    """The memory is linear in d."""
+    cost.rbf_kernel(two_clouds, n=3, m=2, d=(64, 256, 1024)).memory_grows_at_most("n m + n d + m d")
+
+
 @question("polynomial_kernel", points=3)
 @pytest.mark.parametrize(("n", "m", "d", "degree"), [(8, 5, 3, 3), (2, 7, 10, 4), (6, 6, 6, 5)])
 def test_polynomial(expect, rng, n, m, d, degree):

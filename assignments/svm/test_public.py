@@ -85,6 +85,12 @@ def test_rbf_memory(cost):
     measured.memory_grows_at_most("n m + n d + m d")
 
 
+@question("rbf_kernel_memory", needs="rbf_kernel", hint="The squared lengths of A's rows need no n x n product.")
+def test_rbf_memory_with_many_rows_in_a(cost):
+    """The memory is linear in n."""
+    cost.rbf_kernel(two_clouds, n=(64, 256, 1024), m=3, d=2).memory_grows_at_most("n m + n d + m d")
+
+
 @question("polynomial_kernel")
 def test_polynomial_worked_example(expect):
     """Gives the handout's 2 x 3 matrix."""

@@ -199,3 +199,20 @@ def broadcasts(A, B, gamma):
 def keeps_each_feature(A, B, gamma):
     squares = [np.subtract.outer(a, b) ** 2 for a, b in zip(A.T, B.T, strict=True)]
     return np.exp(-gamma * sum(squares))
+
+
+@mistake(of="rbf_kernel_memory", hint="A @ A.T is n x n, and only its diagonal is used.")
+def lengths_from_diagonals(A, B, gamma):
+    return np.exp(-gamma * (np.diag(A @ A.T)[:, None] - 2 * A @ B.T + np.diag(B @ B.T)))
+
+
+@mistake(of="rbf_kernel_memory", hint="B @ B.T is m x m, and only its diagonal is used.")
+def each_row_against_a_diagonal(A, B, gamma):
+    lengths = np.diag(B @ B.T)
+    return np.exp([-gamma * (a @ a - 2 * B @ a + lengths) for a in A])
+
+
+@mistake(of="rbf_kernel_memory", hint="gamma is one number, so it needs no d x d matrix.")
+def gamma_as_a_matrix(A, B, gamma):
+    precision = gamma * np.eye(A.shape[1])
+    return np.exp([-((B - a) @ precision * (B - a)).sum(axis=1) for a in A])

@@ -42,7 +42,8 @@ def one_vs_rest_predict(X, W):
 def rbf_kernel(A, B, gamma):
     """Return the matrix of exp(-gamma |a - b|^2) for each row a of A and each row b of B.
 
-    A has shape (n, d), B (m, d) and the result (n, m). Form no n x m x d array.
+    A has shape (n, d), B (m, d) and the result (n, m). Aim for O(nm + nd + md) memory: form no
+    n x m x d array, and no n x n, m x m or d x d matrix.
     """
     raise NotImplementedError
 

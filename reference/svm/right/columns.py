@@ -26,7 +26,7 @@ def one_vs_rest_predict(X, W):
 
 
 def rbf_kernel(A, B, gamma):
-    squared = np.diag(A @ A.T).reshape(-1, 1) - 2 * A @ B.T + np.diag(B @ B.T)
+    squared = (A * A).sum(axis=1).reshape(-1, 1) - 2 * A @ B.T + (B * B).sum(axis=1)
     return np.exp(-gamma * np.maximum(squared, 1e-6))
 
 
