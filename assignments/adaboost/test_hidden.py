@@ -259,6 +259,13 @@ def test_stump_time_on_noise(cost):
     cost.using(any_best_stump).best_stump(weighted_noise).grows_at_most("d n log n")
 
 
+@question("best_stump_time", needs="best_stump", hint="Each feature needs only its own column sorted.")
+def test_stump_time_with_more_features(cost):
+    """The work is linear in d."""
+    # d stays below log n, so that copying the whole table for each feature, as X[order] does, is within the bound.
+    cost.using(any_best_stump).best_stump(weighted_noise, n=128, d=(1, 2, 4)).grows_at_most("d n log n")
+
+
 @question("AdaBoost_time", points=2, needs="AdaBoost", hint="The weights already hold all that a round needs to know.")
 def test_fit_time_on_other_rows(cost):
     """A late round costs no more than an early one."""

@@ -304,10 +304,16 @@ def test_choose_smallest_of_equals(expect, rng):
     expect.choose_k(*tuning_problem(rng, (0, 1), [11, 1, 3, 15], [11, 15]))
 
 
-@question("top_k_time", points=1.5, needs="top_k", hint="Rows in no order must not cost O(k) each either.")
+@question("top_k_time", needs="top_k", hint="Rows in no order must not cost O(k) each either.")
 def test_top_k_time_in_any_order(cost):
     """Many neighbours are found quickly among shuffled rows."""
     cost.top_k(shuffled_points).grows_at_most("n log n")
+
+
+@question("top_k_time", points=0.5, needs="top_k", hint="A distance takes O(d) time, and needs no d x d matrix.")
+def test_top_k_time_with_many_features(cost):
+    """The work is linear in d."""
+    cost.top_k(shuffled_points, n=8, d=(16, 64, 256)).grows_at_most("n d")
 
 
 @question("top_k_time", points=1.5, needs="top_k", stretch=True, hint="Only k rows need to be put in order.")

@@ -89,6 +89,15 @@ def threshold_table(X, y, w):
     return _best(stumps)
 
 
+@mistake(of="best_stump_time", hint="Every column is sorted again for each feature.")
+def sorts_every_column_for_each_feature(X, y, w):
+    stumps = []
+    for feature in range(X.shape[1]):
+        order = np.argsort(X, axis=0)[:, feature]
+        stumps.append((feature, *solution.best_stump(X[order, feature, None], y[order], w[order])[1:]))
+    return min(stumps, key=lambda stump: stump[3])
+
+
 # stump_weight
 
 

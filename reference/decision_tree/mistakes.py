@@ -152,6 +152,16 @@ def threshold_table(X, y):
     return _best(splits)
 
 
+@mistake(of="best_split_time", hint="Every column is sorted again for each feature.")
+def sorts_every_column_for_each_feature(X, y):
+    splits = []
+    for feature in range(X.shape[1]):
+        order = np.argsort(X, axis=0)[:, feature]
+        if split := solution.best_split(X[order, feature, None], y[order]):
+            splits.append((feature, *split[1:]))
+    return max(splits, key=lambda split: split[2], default=None)
+
+
 # DecisionTree
 
 

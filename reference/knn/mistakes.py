@@ -216,6 +216,12 @@ def measures_for_each_neighbour(X, query, k):
     return found
 
 
+@mistake(of="top_k_time", hint="An outer product is d x d, and only its diagonal is used.")
+def traces_of_outer_products(X, query, k):
+    squared = [np.trace(np.outer(gap, gap)) for gap in X - query]
+    return heapq.nsmallest(k, range(len(X)), key=squared.__getitem__)
+
+
 @mistake(of="NearestK_time", hint="An insert into a sorted list can move k elements.")
 class KeepsASortedList:
     def __init__(self, k):
