@@ -261,3 +261,4 @@ def test_best_time_on_other_rows(cost):
 def test_forward_time_with_longer_searches(cost):
     """Choosing half of the columns takes O(d * size) fits."""
     cost.forward_selection(greedy_inputs, n=40, d=(4, 8, 16), size=(2, 4, 8)).grows_at_most("n d size^3")
+    cost.forward_selection(greedy_inputs, n=40, d=(4, 8, 16), size=(2, 4, 8)).fits_grow_at_most("d size")

@@ -233,3 +233,8 @@ def scores_every_subset_first(X, t, size, K=5):
 @mistake(of="forward_selection_time", hint="The steps after the first `size` are wasted.")
 def orders_every_column(X, t, size, K=5):
     return _greedy(X.shape[1], X.shape[1], _scorer(X, t, K))[:size]
+
+
+@mistake(of="forward_selection_time", hint="Each step repeats all the steps before it. Keep the columns chosen so far.")
+def starts_again_for_each_column(X, t, size, K=5):
+    return [solution.forward_selection(X, t, step + 1, K)[-1] for step in range(size)]
