@@ -9,7 +9,8 @@ from autograder.batch.digests import digest_paths
 from autograder.course import Assignment
 from autograder.formats.archives import Files, write_files
 from autograder.formats.gradescope import results_json
-from autograder.formats.submissions import Brief, choose, parse_file
+from autograder.formats.sources import parse_file
+from autograder.formats.submissions import Brief, choose
 from autograder.results import DECIMALS, Result
 from autograder.sandbox.host import Sandbox
 from autograder.submission import Submission

@@ -109,7 +109,7 @@ def _holds_work(entry: Entry) -> bool:
 
 
 def _stem(entry: Entry) -> str:
-    return entry.name if entry.is_folder else re.sub(r"(?:\.py|\.ipynb)?\.[^.]*$", "", entry.name)
+    return entry.name if entry.is_folder else re.sub(r"(?:\.py|\.ipynb|\.tar)?\.[^.]*$", "", entry.name)
 
 
 def _plain(entries: list[Entry]) -> list[Handin]:
@@ -129,7 +129,7 @@ def _one_each(by_origin: dict[Path, list[Handin]]) -> list[Handin]:
     people: dict[str, dict[object, tuple[Path, Handin]]] = {}
     for origin, handins in by_origin.items():
         for handin in handins:
-            handin.id = printable(handin.id)
+            handin.id, handin.aliases = printable(handin.id), [*map(printable, handin.aliases)]
             namesakes = people.setdefault(handin.id, {})
             _, earlier = namesakes.get(handin.lms or origin, (origin, handin))
             if _order(earlier) == _order(handin) and earlier is not handin and [*earlier.stamp()] != [*handin.stamp()]:

@@ -11,6 +11,7 @@ from autograder.batch.store import Marked, Summary, pack
 from autograder.formats.archives import Files, Refused
 from autograder.formats.handins import Handin
 from autograder.formats.notebooks import unix_lines
+from autograder.formats.submissions import refused
 from autograder.formats.written import written_answers
 from autograder.reports.pages import student_details
 from autograder.reports.text import printable
@@ -65,18 +66,16 @@ class LocalMarkers:
 
 
 def mark_one(exam: Exam, sandbox: Sandbox, read: Callable[[], Files]) -> Marked:
-    refused = []
     try:
         submission = exam.read(read())
     except Refused as refusal:
-        submission = Submission("", unreadable=f"The submission was refused. {refusal}")
-        refused = [printable(submission.unreadable)]
+        submission = refused(refusal)
     result = exam.mark(sandbox, submission)
     answers = {id: _cut(text, MAX_SHOWN_ANSWER) for id, text in written_answers(submission).items()}
     sources = _sources(submission)
     code = "\n\n".join(sources.values())
     return Marked(
-        summary=pack(_summary(result, refused, answers)),
+        summary=pack(_summary(result, answers)),
         fingerprints=fingerprints(code, exam.template),
         page=student_details(result, sources),
         result=pack(result),
@@ -99,7 +98,7 @@ def _cut(text: str, most: int) -> str:
     return printable(text[:most]) + ("\n[The rest is in the submission.]" if len(text) > most else "")
 
 
-def _summary(result: Result, refused: list[str], answers: dict[str, str]) -> Summary:
+def _summary(result: Result, answers: dict[str, str]) -> Summary:
     attempted: dict[tuple[str, str], bool] = {}
     hints = [(q.id, q.first_failed.hint) for q in result.questions if q.first_failed and q.first_failed.hint]
     for question in result.questions:
@@ -109,4 +108,4 @@ def _summary(result: Result, refused: list[str], answers: dict[str, str]) -> Sum
                 attempted[test] = attempted.get(test, False) or bool(case.failure)
     scores = {question.id: question.score for question in result.questions}
     tests = [(*test, failed) for test, failed in attempted.items()]
-    return Summary(result.score, scores, refused + result.review, tests, hints, answers)
+    return Summary(result.score, scores, result.review, tests, hints, answers)

@@ -29,6 +29,11 @@ def is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in _CLUTTER
 
 
+def text_name(name: str) -> str:
+    """A file's name that is not UTF-8 could be neither stored nor sent, so its odd bytes are spelled out."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def read_path(path: Path) -> Files:
     """A file or a folder. A zip stands for a folder of its name."""
     reader = _Reader()
@@ -96,7 +101,7 @@ class _Reader:
         self.count = self.size = 0
 
     def add(self, name: str, size: int, read: Callable[[], bytes], depth: int = 0) -> None:
-        path = PurePosixPath(name)
+        path = PurePosixPath(text_name(name))
         is_zip = path.suffix.lower() == ".zip"
         self.count += 1
         self.size += size

@@ -1,7 +1,8 @@
 """Jupyter notebooks. Reading asks only for cells, since Colab's files do not pass strict validation."""
 
+import contextlib
 import json
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -16,6 +17,8 @@ class Cell(NamedTuple):
 class _Cell(msgspec.Struct):
     cell_type: str = ""
     source: str | list[str] | None = None
+    code: Any = None
+    """The source, in version 1."""
 
 
 class _Notebook(msgspec.Struct):
@@ -25,15 +28,41 @@ class _Notebook(msgspec.Struct):
 def read_cells(content: bytes) -> list[Cell]:
     """Raises ValueError if this is not a notebook."""
     cells = decode_notebook(content, _Notebook).cells
-    return [Cell(cell.cell_type, unix_lines("".join(cell.source or ""))) for cell in cells]
+    return [Cell(cell.cell_type, unix_lines("".join(cell.source or str(cell.code or "")))) for cell in cells]
+
+
+def looks_like_notebook(content: bytes) -> bool:
+    """Tells a notebook, even a torn one, from other JSON without parsing it."""
+    return starts_as_json(content) and b'"cell_type"' in content
+
+
+def starts_as_json(content: bytes) -> bool:
+    return content.lstrip(b" \t\r\n\xef\xbb\xbf").startswith(b"{")
 
 
 def decode_notebook(content: bytes, shape: type[Shape]) -> Shape:
     """The parts of a notebook that `shape` names. Raises ValueError if they do not fit."""
+    text = content.decode("utf-8-sig", "replace")
+    with contextlib.suppress(msgspec.DecodeError, RecursionError):
+        return msgspec.json.decode(text, type=shape)
     try:
-        return msgspec.json.decode(content.decode("utf-8-sig", "replace"), type=shape)
-    except (msgspec.DecodeError, RecursionError) as error:
+        # Jupyter uses Python's own JSON, which allows NaN and half an emoji. No UTF-8 can hold the latter.
+        encoded = json.dumps(_upgraded(json.loads(text)), ensure_ascii=False).encode(errors="replace")
+        return msgspec.convert(json.loads(encoded), shape)
+    except (msgspec.ValidationError, RecursionError, LookupError, TypeError, AttributeError) as error:
         raise ValueError(str(error)) from None
+
+
+def _upgraded(notebook: Any) -> Any:
+    """Versions 2 and 3 keep their cells in worksheets, and a cell's code under `input`."""
+    if "cells" not in notebook:
+        notebook["cells"] = [cell for sheet in notebook.pop("worksheets") for cell in sheet["cells"]]
+        for cell in notebook["cells"]:
+            source = cell.get("input", cell.get("source"))
+            if isinstance(source, list):  # version 2 drops the ends of lines
+                source = "\n".join(line.removesuffix("\n") for line in source)
+            cell["source"] = source
+    return notebook
 
 
 def unix_lines(text: str) -> str:

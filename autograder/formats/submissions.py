@@ -8,16 +8,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.formats.archives import Files, Refused, read_path
-from autograder.formats.notebooks import Cell, read_cells
-from autograder.sandbox.loader.syntax import script_text
+from autograder.formats.markdown import is_markdown
+from autograder.formats.notebooks import looks_like_notebook
+from autograder.formats.sources import parse_file, unread
+from autograder.sandbox.loader.exports import rough_lines
 from autograder.submission import Submission
 
-MAX_CODE_BYTES = 2 * 2**20
-
 _SUFFIXES = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")  # browsers add the last parts
-_BLANK = b" \t\r\n\xef\xbb\xbf"
-_DEFINITION = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
-_STUB_LINE = re.compile(r"\s*(raise NotImplementedError.*|pass|\.\.\.|#.*|)\s*")
+_PLAIN = (".cfg", ".csv", ".ini", ".json", ".md", ".toml", ".tsv", ".txt", ".yaml", ".yml")
+_BEGINS_ANSWER = re.compile(r"(?:def|class)[ \t]+(\w+)|(\w+)\s*=[^=]")
+_IMPORT = re.compile(r"(?:from|import|%run)[ \t]")
+_STUB_LINE = re.compile(r"raise NotImplementedError.*|pass|\.\.\.|#.*|")
 
 
 class Brief(NamedTuple):
@@ -28,6 +29,13 @@ class Brief(NamedTuple):
     template: str
 
 
+class _Candidate(NamedTuple):
+    submission: Submission
+    answers: dict[str, list[str]]
+    """The lines that the student wrote under each graded name."""
+    imports: set[str]
+
+
 def open_submission(path: Path, brief: Brief) -> Submission:
     return read_submission(lambda: read_path(path), brief)
 
@@ -36,111 +44,140 @@ def read_submission(read: Callable[[], Files], brief: Brief) -> Submission:
     try:
         return choose(read(), brief)
     except Refused as refusal:
-        return Submission("", unreadable=f"The submission was refused. {refusal}")
+        return refused(refusal)
+
+
+def refused(refusal: Refused) -> Submission:
+    return unread("", f"The submission was refused. {refusal}")
 
 
 def choose(files: Files, brief: Brief, chosen: str | None = None) -> Submission:
     """The file with the most answers, unless one is `chosen`. Its folder's other files come with it."""
+    best, submission = pick(files, brief, [chosen] if chosen else [])
+    beside = folder_of(best, without_handout(files)) if best else {}
+    others = {name: content for name, content in beside.items() if name != submission.name}
+    return replace(submission, files={name: content for name, content in others.items() if not name.endswith(".ipynb")})
+
+
+def pick(files: Files, brief: Brief, among: Collection[str] = ()) -> tuple[str, Submission]:
+    """The path and the code of the file with the most answers, `among` these paths if any are given."""
     files = without_handout(files)
-    paths = [chosen] if chosen else [path for path in files if path.lower().endswith(_SUFFIXES)]
-    if not paths:
-        return Submission("", unreadable=_why_nothing(files))
-    read = {path: parse_file(PurePosixPath(path).name, files[path]) for path in paths}
-    answers = {path: _answers(submission, brief) for path, submission in read.items()}
+    read = _candidates(files, brief, among)
+    if not read:
+        return "", _nothing(files)
+    modules: dict[str, set[str]] = {}
+    answered: dict[str, set[str]] = {}
+    for path, candidate in read.items():
+        if path.endswith(".py"):
+            modules.setdefault(stem := PurePosixPath(path).stem, set()).add(path)
+            answered.setdefault(stem, set()).update(candidate.answers)
 
     def rank(path: str) -> tuple[object, ...]:
-        file = PurePosixPath(path)
-        reached = set(answers[path]).union(*(answers[other] for other in _imported(path, read)))
+        file, (submission, answers, imports) = PurePosixPath(path), read[path]
+        own = [name for name in imports if name in modules and modules[name] != {path}]
         # A torn file may be the real work, which an untouched template is not.
         return (
-            len(reached),
-            bool(_imported(path, read)),
-            bool(read[path].unreadable),
+            len(set(answers).union(*(answered[name] for name in own))),
+            bool(own),
+            bool(submission.unreadable),
             file.stem.lower() == brief.slug,
             -len(file.parts),
             file.suffix == ".ipynb",
         )
 
-    best = max(sorted(paths), key=rank)
-    rivals = [
-        path
-        for path in paths
-        if path != best and path not in _imported(best, read)
-        if (answers[path] and answers[path] != answers[best]) or (read[path].unreadable and files[path].strip())
-    ]
-    review = f"{best} was graded, but {', '.join(rivals[:5])} may hold work too." if rivals else ""
-    folder = PurePosixPath(best).parent
-    beside = {
-        str(path.relative_to(folder)): content
-        for name, content in files.items()
-        if (path := PurePosixPath(name)).is_relative_to(folder) and name != best and path.suffix != ".ipynb"
-    }
-    return replace(read[best], files=beside, review=review)
+    best = max(sorted(read), key=rank)
+    used = {best}.union(*(modules.get(name, ()) for name in read[best].imports))
+    return best, replace(read[best].submission, review=" ".join(_doubts(best, used, read, files)))
+
+
+def folder_of(path: str, files: Files) -> Files:
+    """The files in and below this one's folder, by their paths from there."""
+    folder = "".join(path.rpartition("/")[:2])
+    return {name.removeprefix(folder): content for name, content in files.items() if name.startswith(folder)}
 
 
 def without_handout(files: Files) -> Files:
     """Drops the engine and the tests, which a student who zips their whole folder hands back."""
     markers = ("autograder/sandbox/wire.py", "checks/recording.bin")
-    ours = [name.removesuffix(m) + m.split("/")[0] + "/" for name in files for m in markers if name.endswith(m)]
-    return {name: content for name, content in files.items() if not name.startswith(tuple(ours))}
+    ours = tuple(name.removesuffix(m) + m.split("/")[0] + "/" for name in files for m in markers if name.endswith(m))
+    return {name: content for name, content in files.items() if not name.startswith(ours)}
 
 
-def parse_file(name: str, content: bytes) -> Submission:
-    """Goes by the content, since a notebook may be saved as .py and a script as .ipynb."""
-    if not content.strip():
-        return Submission(name, unreadable=f"{name} is empty.")
-    try:
-        submission = _notebook(name, content) if content.lstrip(_BLANK).startswith(b"{") else _script(name, content)
-    except (ValueError, SyntaxError, LookupError):
-        return Submission(name, unreadable=f"{name} is damaged, or is neither a notebook nor a Python file.")
-    if sum(map(len, submission.code.values())) > MAX_CODE_BYTES:
-        return Submission(name, unreadable=f"{name} holds more than the limit of {MAX_CODE_BYTES // 2**20} MB of code.")
-    return submission
-
-
-def from_cells(name: str, cells: list[Cell]) -> Submission:
-    code = [cell.source for cell in cells if cell.kind == "code"]
-    labelled = {f"{name} code cell {number}": source for number, source in enumerate(code, 1)}
-    return Submission(name, labelled, [cell.source for cell in cells if cell.kind != "code"], is_notebook=True)
-
-
-def _notebook(name: str, content: bytes) -> Submission:
-    return from_cells(name, read_cells(content))
-
-
-def _script(name: str, content: bytes) -> Submission:
-    text = script_text(content)
-    if "\0" in text or text.lstrip().startswith(("<", "%PDF")):
-        raise ValueError("not Python")
-    return Submission(name, {name: text})
-
-
-def _answers(submission: Submission, brief: Brief) -> dict[str, list[str]]:
-    """The lines that the student wrote under each graded name. Read as text: the file may not parse."""
+def _candidates(files: Files, brief: Brief, among: Collection[str]) -> dict[str, _Candidate]:
     given = set(map(str.strip, brief.template.split("\n")))
-    answers: dict[str, list[str]] = {}
+
+    def read(path: str) -> _Candidate:
+        return _survey(parse_file(PurePosixPath(path).name, files[path]), brief.names, given)
+
+    if chosen := [path for path in among if path in files]:
+        return {path: read(path) for path in chosen}
+    found = {path: read(path) for path, content in files.items() if _is_code(path, content)}
+    answered = {name for candidate in found.values() for name in candidate.answers}
+    # Any other text counts only for an answer that the code lacks, since a report or a backup repeats the code.
+    for path, content in files.items():
+        is_other = path not in found and not path.endswith("handout.md")
+        if is_other and (b"def " in content or b"class " in content):
+            candidate = read(path)
+            if not answered.issuperset(candidate.answers):
+                found[path] = candidate
+    return found
+
+
+def _is_code(path: str, content: bytes) -> bool:
+    return path.lower().endswith(_SUFFIXES) or looks_like_notebook(content)
+
+
+def _survey(submission: Submission, names: Collection[str], given: set[str]) -> _Candidate:
+    """Read as text: the file may not parse."""
+    found = _Candidate(submission, {}, set())
     for source in submission.code.values():
         name = ""
-        for line in source.split("\n"):
+        for line in rough_lines(source):
+            text = line.strip()
             if line[:1].strip() and not line.startswith((")", "#")):
-                name = found[1] if (found := _DEFINITION.match(line)) else ""
-                if (assigned := re.match(r"(\w+)\s*=[^=]", line)) and assigned[1] in brief.names:
-                    name = assigned[1]
-            if name in brief.names and line.strip() not in given and not _STUB_LINE.fullmatch(line):
-                answers.setdefault(name, []).append(line.strip())
-    return answers
+                begins = _BEGINS_ANSWER.match(line)
+                name = begins[1] or begins[2] if begins else ""
+            if name in names and text not in given and not _STUB_LINE.fullmatch(text):
+                found.answers.setdefault(name, []).append(text)
+            if _IMPORT.match(text):
+                found.imports.update(re.findall(r"\w+", text.partition(" import ")[0]))
+    return found
 
 
-def _imported(path: str, read: dict[str, Submission]) -> list[str]:
-    """The other candidates that this one imports or runs."""
-    source = "\n".join(read[path].code.values())
-    lines = re.findall(r"^[ \t]*(?:from|import|%run)[ \t].*", source, re.MULTILINE)
-    words = set(re.findall(r"\w+", " ".join(line.partition(" import ")[0] for line in lines)))
-    return [other for other in read if other != path and other.endswith(".py") and Path(other).stem in words]
+def _doubts(best: str, used: set[str], read: dict[str, _Candidate], files: Files) -> list[str]:
+    """Why a person should look. `used` holds the graded file and the modules that it imports."""
+    doubts = [read[path].submission.review for path in sorted(used) if read[path].submission.review][:5]
+    if not _is_code(best, files[best]) and not is_markdown(best):
+        doubts.append(f"{best} was graded as a script, which its name does not say it is.")
+
+    def is_rival(other: _Candidate) -> bool:
+        if other.submission.unreadable:
+            return bool(other.submission.review)
+        return bool(other.answers) and other.answers != read[best].answers
+
+    rivals = [path for path, other in read.items() if path not in used and is_rival(other)]
+    if not any(read[path].answers for path in used):
+        rivals += [path for path, content in files.items() if path not in read and _may_hold_work(path, content)]
+    if rivals:
+        doubts.append(f"{best} was graded, but {', '.join(rivals[:5])} may hold work too.")
+    return doubts
 
 
-def _why_nothing(files: Files) -> str:
+def _may_hold_work(path: str, content: bytes) -> bool:
+    """Anything but data, and plain text in which no answer was found."""
+    if "data" in PurePosixPath(path).parent.parts or _is_blank(path, content):
+        return False
+    return not path.lower().endswith((*_PLAIN, ".py")) or b"\0" in content
+
+
+def _is_blank(path: str, content: bytes) -> bool:
+    return not content.strip() and not path.lower().endswith(".zip")  # a torn zip is left empty
+
+
+def _nothing(files: Files) -> Submission:
     if torn := [name for name in files if name.lower().endswith(".zip")]:
-        return f"{torn[0]} is damaged or needs a password."
-    found = f" It holds {', '.join(list(files)[:5])}." if files else " It is empty."
-    return f"The submission has no .py or .ipynb file.{found}"
+        return unread("", f"{torn[0]} is damaged or needs a password.")
+    reason = "The submission has no .py or .ipynb file."
+    if all(_is_blank(path, content) for path, content in files.items()):
+        return Submission("", unreadable=f"{reason} It is empty.")
+    return unread("", f"{reason} It holds {', '.join(list(files)[:5])}.")

@@ -6,7 +6,10 @@ from autograder.submission import Submission
 
 _PLACEHOLDER = "Write your answer here."
 _IN_CELL = re.compile(r"\W*Answer \((\w+)\)[*_:]*(.*)", re.DOTALL)
-_IN_COMMENT = re.compile(r"^# *Answer \((\w+)\):?(.*(?:\n(?:[ \t]*\n)*#(?! *Answer \().*)*)", re.MULTILINE)
+# An exported notebook keeps the label's asterisks, and marks where its next cell begins.
+_IN_COMMENT = re.compile(
+    r"^# *\**Answer \((\w+)\)[*:]*(.*(?:\n(?:[ \t]*\n)*#(?! *\**Answer \(| %%| In\[| \+$).*)*)", re.MULTILINE
+)
 
 
 def answer_cell(id: str) -> str:

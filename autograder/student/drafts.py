@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from autograder.course import CHECKS
 from autograder.errors import UserError
-from autograder.formats.archives import MAX_FILE_BYTES, Files, Refused, is_clutter, read_path
-from autograder.formats.submissions import parse_file
+from autograder.formats.archives import MAX_FILE_BYTES, Files, Refused, is_clutter, read_path, text_name
+from autograder.formats.sources import parse_file
 from autograder.sandbox.loader import syntax
+from autograder.sandbox.loader.exports import rough_lines
 from autograder.sandbox.loader.program import is_blank
 from autograder.submission import Submission
 from autograder.testing.recording import Recording
@@ -20,6 +21,7 @@ from autograder.testing.recording import Recording
 OTTER_TESTS = "tests"
 
 _SUFFIXES = (".py", ".ipynb")
+_MAX_DRAFTS = 20  # each is read with all that it imports, and `submit` marks each
 _GIVEN = ("autograder", CHECKS, OTTER_TESTS, "conftest.py")
 _IMPORTS = re.compile(r"(?:\b(?:from|import|import_module)\b|%run )[^\n#]*")
 _STRINGS = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
@@ -31,14 +33,14 @@ def find_drafts(folder: Path, recording: Recording) -> list[Submission]:
     paths = [path for path in paths if not is_clutter(path.name) and path.stat().st_size <= MAX_FILE_BYTES]
     paths.sort(key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
     templates = [read_draft(path, recording) for path in paths if path.stem == recording.slug]
-    drafts = []
+    drafts: list[Submission] = []
     for path in paths:
         if template := next((found for found in templates if found.name == path.name), None):
             if template.unreadable or any(_holds_answers(part, recording) for part in _with_modules(template)):
                 drafts.append(template)
             continue
         with contextlib.suppress(OSError):
-            if _holds_answers(parse_file(path.name, path.read_bytes()), recording):
+            if len(drafts) < _MAX_DRAFTS and _holds_answers(parse_file(path.name, path.read_bytes()), recording):
                 drafts.append(read_draft(path, recording))
     # A module that a draft imports is part of that draft.
     drafts = [draft for draft in drafts if not any(draft.name in other.files for other in drafts)] or drafts
@@ -49,7 +51,7 @@ def find_drafts(folder: Path, recording: Recording) -> list[Submission]:
 
 
 def read_draft(path: Path, recording: Recording) -> Submission:
-    draft = parse_file(path.name, path.read_bytes())
+    draft = parse_file(text_name(path.name), path.read_bytes())
     files = companions(path.parent, "\n".join(draft.code.values()), recording)
     files.pop(path.name, None)
     return replace(draft, files=files)
@@ -74,12 +76,14 @@ def companions(folder: Path, source: str, recording: Recording) -> Files:
                 name = (path / name if path.is_dir() else path).relative_to(folder).as_posix()
                 if name not in given and name not in files:
                     files[name] = content
-                    pending += [content.decode(errors="replace")] * name.endswith(".py")
+                    if name.endswith(".py"):
+                        pending.append(content.decode(errors="replace"))
     return files
 
 
 def _mentioned(folder: Path, source: str) -> Iterator[Path]:
-    modules = {word for line in _IMPORTS.findall(source) for word in re.findall(r"\w+", line.split(" import ")[0])}
+    imports = _IMPORTS.findall("\n".join(rough_lines(source)))
+    modules = {word for line in imports for word in re.findall(r"\w+", line.split(" import ")[0])}
     for name in sorted({*modules, *(f"{module}.py" for module in modules), *_STRINGS.findall(source)}):
         with contextlib.suppress(OSError, ValueError):  # most strings are not paths, and none outside counts
             path = folder / name

@@ -8,7 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.errors import UserError
-from autograder.formats.archives import write_files, write_zip
+from autograder.formats.archives import text_name, write_files, write_zip
+from autograder.formats.markdown import is_markdown
 from autograder.formats.submissions import open_submission
 from autograder.formats.written import written_answers
 from autograder.reports.check import Check
@@ -37,13 +38,14 @@ def pack(workspace: Workspace, file: Path | None, live: Submission | None = None
         raise UserError(f"{work.unreadable} Nothing was packed; save your work again, or give another file's name.")
 
     folder, slug = workspace.folder_of(file), workspace.suite.recording.slug
-    name = slug + (".ipynb" if work.is_notebook else ".py")
-    files = work.files | {work.name if name in work.files else name: (folder / work.name).read_bytes()}
+    saved = file if file and file.is_file() else next(p for p in folder.iterdir() if text_name(p.name) == work.name)
+    name = slug + (".ipynb" if work.is_notebook else ".md" if is_markdown(work.name) else ".py")
+    files = work.files | {work.name if name in work.files else name: saved.read_bytes()}
     path = folder / f"{slug}-submission.zip"
     write_files(folder, {path.name: write_zip(files)})
 
     packed = open_submission(path, workspace.brief)
-    report = workspace.check(replace(packed, review=""))
+    report = workspace.check(replace(packed, review=work.review))
     warnings += _kernel_warnings(workspace, report.result, packed, live)
     answered = written_answers(packed)
     warnings += [

@@ -55,17 +55,21 @@ class Workspace:
     def drafts(self, file: Path | None) -> list[Submission]:
         """The given file, or those that hold answers, the last saved first."""
         if file is None or file.is_dir():
-            return find_drafts(self.folder_of(file), self.suite.recording)
-        if file.suffix.lower() == ".zip":
-            return [open_submission(file, self.brief)]
-        return [read_draft(file, self.suite.recording)]
+            drafts = find_drafts(self.folder_of(file), self.suite.recording)
+        elif file.suffix.lower() == ".zip":
+            drafts = [open_submission(file, self.brief)]
+        else:
+            drafts = [read_draft(file, self.suite.recording)]
+        # The check itself says why a file cannot be read.
+        return [replace(draft, review="") if draft.unreadable else draft for draft in drafts]
 
     def work(self, file: Path | None) -> Submission:
         work, *others = self.drafts(file)
         if not others:
             return work
         names = ", ".join(other.name for other in others[:5])
-        return replace(work, review=f"You saved {work.name} last. To check {names}, give its name after `check`.")
+        choice = f"You saved {work.name} last. To check {names}, give its name after `check`."
+        return replace(work, review=f"{work.review} {choice}".strip())
 
     def require_questions(self, questions: Collection[str]) -> None:
         ids = [question.id for question in self.suite.recording.questions]

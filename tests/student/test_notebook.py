@@ -12,7 +12,7 @@ from support import BANK, SOLUTION, TOY, notebook
 from autograder.authoring.templates import Templates
 from autograder.formats.archives import write_files, write_zip
 from autograder.formats.notebooks import read_cells, write_cells
-from autograder.formats.submissions import from_cells
+from autograder.formats.sources import from_cells
 from autograder.sandbox.loader.program import prepare
 from autograder.testing.suite import Suite
 

@@ -30,7 +30,7 @@ _DOUBTFUL = re.compile(
     ).*)""",
     re.MULTILINE | re.VERBOSE,
 )
-_CHANGED = re.compile(r"^(?:def |class )?(\w+)(?:\(.*:|.*?[^=!<>]=[^=]|\.\w+\()", re.MULTILINE)
+_CHANGED = re.compile(r"^(?:def |class )?(\w++)(?:\(.*:|.*?(?<![=!<>])=[^=]|\.\w+\()", re.MULTILINE)
 
 
 class OtterExam:

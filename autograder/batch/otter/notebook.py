@@ -10,20 +10,21 @@ from msgspec.structs import replace
 
 from autograder.batch.otter.bundle import Settings
 from autograder.formats.archives import Files
-from autograder.formats.notebooks import decode_notebook
-from autograder.formats.submissions import Brief, choose
+from autograder.formats.notebooks import decode_notebook, looks_like_notebook
+from autograder.formats.submissions import Brief, folder_of, pick
+from autograder.sandbox.loader import exports
 from autograder.sandbox.otter import Layout
 from autograder.submission import Submission
 
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+)", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]{1,200})[ \t]+)?import[ \t]+([\w., \t]+)", re.MULTILINE)
 
 # Where things lie in a figure reaches a program only through these.
 _MEASURES = re.compile(
-    r"get_\w*(position|bbox|extent|size_inches|figwidth|figheight|transform)"
+    r"get_\w{0,40}(position|bbox|extent|size_inches|figwidth|figheight|transform)"
     r"|\.(bbox|canvas|subplotpars|trans[A-Z]|properties)|\b(getp|imread|PIL|cv2|imageio|skimage)\b"
 )
 # The room that axes have decides their ticks, and typesetting TeX can raise an error.
-_NEEDS_ROOM = re.compile(r"get_\w*(tick|rotation|children|gridlines|offset_text)|ticks\(\s*\)|findobj|usetex|\$")
+_NEEDS_ROOM = re.compile(r"get_\w{0,40}(tick|rotation|children|gridlines|offset_text)|ticks\(\s*\)|findobj|usetex|\$")
 
 
 class Step(NamedTuple):
@@ -44,22 +45,27 @@ class _Notebook(msgspec.Struct):
 def find_work(files: Files, brief: Brief, support: Collection[str]) -> Submission:
     """As in otter, a notebook comes before any script. Where otter gives up on several, the fullest is graded."""
     paths = {name: PurePosixPath(name) for name in files}
-    own = [name for name, path in paths.items() if path.name not in (*support, "__init__.py")]
-    own = [name for name in own if paths[name].parent.name != "tests"]
-    notebooks = [name for name in own if ".ipynb" in paths[name].suffixes]
-    candidates = {name: files[name] for name in notebooks or own} or files
-    found = choose(candidates, brief)
+    given = {*support, "__init__.py"}
+    own = {name: files[name] for name, path in paths.items() if path.name not in given and path.parent.name != "tests"}
+    notebooks = {name: content for name, content in own.items() if _is_notebook(name, content)}
+    path, found = pick(own or files, brief, notebooks)
     if found.unreadable:
         return found
-    named = [name for name in candidates if paths[name].name == found.name]
-    path = next(name for name in named if len(named) == 1 or choose(files, brief, name).code == found.code)
-    folder = paths[path].parent
-    beside = {str(paths[name].relative_to(folder)): files[name] for name in files if paths[name].is_relative_to(folder)}
-    beside = {name: content for name, content in beside.items() if not name.startswith("tests/")}
     review = found.review
     if not review and (others := [name for name in notebooks if files[name] != files[path]]):
         review = f"{path} was graded, but {', '.join(others[:5])} may hold work too."
+    if not review and any(map(_hides_code, found.code.values())):
+        review = f"{path} was exported from a notebook, and as in otter some of its cells did not run."
+    beside = {name: content for name, content in folder_of(path, files).items() if not name.startswith("tests/")}
     return replace(found, name=path, files=beside, review=review)
+
+
+def _is_notebook(name: str, content: bytes) -> bool:
+    return name.lower().endswith(".ipynb") or looks_like_notebook(content)
+
+
+def _hides_code(source: str) -> bool:
+    return exports.is_marimo(source) or len(exports.cells(source)) > 1
 
 
 def assignment_name(submission: Submission) -> Any:
@@ -70,7 +76,7 @@ def steps_of(submission: Submission, settings: Settings) -> list[Step]:
     """What otter's GradingPreprocessor makes of the cells. That class cannot be imported without nbconvert."""
     code = (Step(*cell) for cell in submission.code.items())
     steps = []
-    for cell in _decoded(submission).cells if submission.is_notebook else [_Cell("code")]:
+    for cell in _decoded(submission).cells if submission.is_notebook else [_Cell("code")] * len(submission.code):
         step = next(code) if cell.cell_type == "code" else None
         tags, tests = _list(cell.metadata, "tags"), _list(cell.metadata, "otter", "tests")
         if "otter_ignore" in tags or _get(cell.metadata, "otter", "ignore"):
