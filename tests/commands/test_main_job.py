@@ -38,8 +38,8 @@ def test_an_unruly_class_gets_its_rows_and_leaves_nothing_behind(tmp_path):
         "copies.py": (f"exec(open(r'{tmp_path}/class/honest.py').read())", "ok", "0"),
         "hangs_loading.py": ("while True: double = 1\n" + SOLUTION, "ok", "6"),
         "empty.py": ("", "ok", "0"),
-        "torn.zip": (b"PK\x03\x04", "ok", "0"),
-        "essay.docx": ("text", "ok", "0"),
+        "torn.zip": (b"PK\x03\x04", "needs_review", "0"),
+        "essay.docx": ("text", "needs_review", "0"),
         "two.zip": (write_zip({"a.py": SOLUTION.encode(), "b.py": b"def total(x):\n  return 0"}), "needs_review", "6"),
     }
     write_files(tmp_path / "class", {n: w[0].encode() if isinstance(w[0], str) else w[0] for n, w in work.items()})
