@@ -1,17 +1,58 @@
+"""The entry point. It must run on an old Python, and an interrupt at any moment must end it quietly."""
+
 import os
 import sys
 
-# Last, so that a student's random.py or numpy.py does not stand in for the library.
-if sys.path[0] in ("", os.getcwd()):
-    sys.path.append(sys.path.pop(0))
 
-from autograder.preflight import problem
+def main() -> int:
+    try:
+        return _interruptible()
+    except KeyboardInterrupt:
+        return 130
 
-reason = problem()
-if reason:
-    print(reason, file=sys.stderr)
-    sys.exit(2)
 
-from autograder.cli import main  # noqa: E402  an old Python could not parse it
+def _interruptible() -> int:
+    import signal
+    import threading
 
-sys.exit(main())
+    interrupts = []
+
+    def interrupt(*_: object) -> None:
+        interrupts.append(True)
+        raise KeyboardInterrupt
+
+    def unraisable(event: "sys.UnraisableHookArgs") -> None:
+        if isinstance(event.exc_value, KeyboardInterrupt):  # it fell in a finaliser, so it must come again
+            threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+        else:
+            sys.__unraisablehook__(event)
+
+    try:
+        signal.signal(signal.SIGINT, interrupt)
+        sys.unraisablehook = unraisable
+        return _run()
+    except BaseException:
+        if interrupts:  # a library that is being imported turns it into an error of its own
+            return 130
+        raise
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _run() -> int:
+    from autograder.preflight import problem
+
+    reason = problem()
+    if reason:
+        print(reason, file=sys.stderr)
+        return 2
+    from autograder.cli import main
+
+    return main()
+
+
+if __name__ == "__main__":
+    # Last, so that a student's random.py or numpy.py does not stand in for the library.
+    if sys.path[0] in ("", os.getcwd()):
+        sys.path.append(sys.path.pop(0))
+    sys.exit(main())

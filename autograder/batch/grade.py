@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.batch import console
+from autograder.batch import console, home_course
 from autograder.batch.digests import digest, digest_engine
 from autograder.batch.exam import Exam, ExamSource
 from autograder.batch.gradebook import Gradebook, find_target
@@ -44,6 +44,8 @@ class Job:
     marks: Path | None = None
     extensions: Path | None = None
     deadline: Deadline | None = None
+    course: Path | None = None
+    """The root of the course, which the folder remembers."""
 
     @property
     def tables(self) -> list[Path]:
@@ -100,6 +102,8 @@ class _Run:
         book = Gradebook(self.outline, Decisions([*map(Table, tables)], students, self.outline.written), job.deadline)
         target = find_target(students, self.roster, job.column, [self.outline.title, job.slug])
 
+        if job.course:
+            self.store.note(home_course.NOTE, bytes(job.course))
         if handins := [student.handin for student in waiting.values() if student.handin]:
             for handin, outcome in console.progress(markers.mark(self.exam, handins), len(handins)):
                 if isinstance(outcome, GraderFailure):

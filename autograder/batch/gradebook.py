@@ -76,7 +76,10 @@ class Gradebook:
     def table(self, grades: list[Grade]) -> bytes:
         questions, written = self.outline.questions, self.outline.written
         policy = ["manual", "submitted", "due", "hours_late", "penalty", "override", "comment"]
-        header = ["student", "status", "score", "max_score", *questions, "name", "autograded", *written, *policy]
+        first, middle = ["student", "status", "score", "max_score"], ["name", "autograded"]
+        # Our own assignments may not use these names, but another tool's cannot be made to change them.
+        names = [f"{id} (question)" if id in (*first, *middle, *policy, "review") else id for id in questions]
+        header = [*first, *names, *middle, *written, *policy]
 
         def cells(grade: Grade) -> list[str]:
             values = [grade.student, grade.status, grade.score, grade.max_score, *map(grade.questions.get, questions)]

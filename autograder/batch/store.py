@@ -1,6 +1,8 @@
 """Every result that an output folder has had, under a digest of all that it depends on."""
 
+import base64
 import contextlib
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,6 +19,8 @@ from autograder.results import Result
 FORMAT = 1
 
 Value = TypeVar("Value")
+
+_DAMAGE = (zlib.error, ValueError, TypeError, msgspec.DecodeError)
 
 
 class Summary(Struct, frozen=True, array_like=True):
@@ -57,7 +61,15 @@ class Store:
         self._run = database.execute
 
     def __contains__(self, key: bytes) -> bool:
-        return bool(self._run("SELECT 1 FROM results WHERE key = ?", [key]).fetchone())
+        """A result that is damaged counts as absent, and so is marked again."""
+        row = self._run("SELECT summary, result, code, page, fingerprints FROM results WHERE key = ?", [key]).fetchone()
+        if not row:
+            return False
+        try:
+            _unpack(row[0], Summary), _unpack(row[1], Result), _unpack(row[2], str)
+            return bool(zlib.decompress(base64.b64decode(row[3]))) and len(row[4]) % 4 == 0
+        except _DAMAGE:
+            return False
 
     def add(self, key: bytes, marked: Marked) -> None:
         self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", [key, *msgspec.structs.astuple(marked)])
@@ -77,7 +89,9 @@ class Store:
     def recall(self, name: str, kind: type[Value], stamp: bytes = b"") -> Value | None:
         """What was noted under this name and stamp."""
         found = self._run("SELECT value FROM notes WHERE name = ? AND stamp = ?", [name, stamp]).fetchone()
-        return _unpack(found[0], kind) if found else None
+        with contextlib.suppress(*_DAMAGE):  # it is worked out again
+            return _unpack(found[0], kind) if found else None
+        return None
 
     def note(self, name: str, value: object, stamp: bytes = b"") -> None:
         self._run("REPLACE INTO notes VALUES (?, ?, ?)", [name, stamp, pack(value)])
@@ -92,8 +106,9 @@ class Store:
 def open_store(out: Path) -> Iterator[Store]:
     """Also the folder's lock, which the system releases however the process ends."""
     path = out / STORE
-    path.parent.mkdir(parents=True, exist_ok=True)
+    made = next((folder for folder in reversed(path.parents) if not folder.exists()), None)
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
             if (version := database.execute("PRAGMA user_version").fetchone()[0]) not in (0, FORMAT):
@@ -111,6 +126,10 @@ def open_store(out: Path) -> Iterator[Store]:
                 """
             )
             yield Store(database)
+    except KeyboardInterrupt:
+        if made and not (out / "students").exists():  # there is nothing to resume
+            shutil.rmtree(made, ignore_errors=True)
+        raise
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise UserError(f"Another run is writing to {out}; wait for it, or choose another --out.") from None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from autograder import preflight, use_one_thread
 from autograder.cli import authoring, grading, student
 from autograder.cli.parser import Parser
-from autograder.errors import UserError
+from autograder.errors import Trouble, UserError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = parser.parse_args(arguments)
         return int(options.run(options))
-    except UserError as error:
+    except (UserError, Trouble) as error:
         return _fail(str(error))
     except OSError as error:
         return _fail(

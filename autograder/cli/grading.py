@@ -41,13 +41,15 @@ def _grade(options: Options) -> int:
     names = "inputs out jobs scheduler unconfined release_hidden roster column marks extensions".split()
     deadline = Deadline.read(options.due, options.grace, options.late_penalty)
     slug = Path(options.assignment).stem.partition("-autograder")[0].removesuffix("-otter")
-    job = Job(_source(options), slug, deadline=deadline, **{name: getattr(options, name) for name in names})
+    source, course = _source(options)
+    job = Job(source, slug, deadline=deadline, course=course, **{name: getattr(options, name) for name in names})
     return 0 if grade(job) else 1
 
 
-def _source(options: Options) -> "ExamSource":
+def _source(options: Options) -> tuple["ExamSource", Path | None]:
     from autograder.batch.course_exam import CourseSource
-    from autograder.course import Course
+    from autograder.batch.home_course import course_for
+    from autograder.reports.text import printable
 
     given = {"seconds": options.seconds, "load_seconds": options.seconds, "memory_mb": options.memory_mb}
     limits = {name: value for name, value in given.items() if value}
@@ -56,7 +58,11 @@ def _source(options: Options) -> "ExamSource":
 
         from autograder.batch.otter import LIMITS, OtterSource
 
-        return OtterSource(Path(options.assignment), replace(LIMITS, **limits))
+        return OtterSource(Path(options.assignment), replace(LIMITS, **limits)), None
     if limits:
         raise UserError("--seconds and --memory-mb are for otter zips; set [limits] in assignment.toml instead.")
-    return CourseSource(Course.find(options.course).assignment(options.assignment))
+    course, notice = course_for(options.out, options.course)
+    source = CourseSource(course.assignment(options.assignment))
+    if notice:
+        print(printable(notice))
+    return source, course.root

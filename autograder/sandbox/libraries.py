@@ -10,7 +10,7 @@ from pathlib import Path
 _PRELOADABLE = "numpy pandas scipy sklearn matplotlib seaborn plotly statsmodels ipywidgets networkx sympy".split()
 _NOT_PRELOADABLE = ("experimental", "tests", "conftest", "backends", "f2py", "distutils", "sphinxext")
 _ALWAYS_LOADED = {"numpy", "numpy.linalg", "numpy.ma", "numpy.random"}
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]([\w., \t]+)", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]{1,200})[ \t]+)?import[ \t]([\w., \t]+)", re.MULTILINE)
 
 
 def imported_modules(source: str) -> list[str]:

@@ -47,7 +47,7 @@ class Worker:
         self._process = psutil.Process(pid)
         self._base_memory = self._process.memory_info().rss
         self._exit_code: int | None = None
-        self._has_spoken = False
+        self._has_spoken, self._slept = False, 0.0
         link.settimeout(_POLL_SECONDS)
 
     def move_in(self, handler: str, files: dict[str, bytes]) -> None:
@@ -68,6 +68,11 @@ class Worker:
     @property
     def alive(self) -> bool:
         return self._exit_code is None
+
+    @property
+    def seconds_used(self) -> float:
+        """CPU time and time asleep, as last seen. Neither grows with the machine's load."""
+        return self._cpu_seen + self._slept
 
     def cpu_seconds(self) -> float:
         with contextlib.suppress(psutil.Error):
@@ -176,6 +181,7 @@ class Worker:
             return  # it has ended, which the next transfer finds
         if waiting and cpu == self._cpu_seen:
             self._asleep += waited
+            self._slept += waited
         self._cpu_seen = cpu
         limit = f"{self._seconds:g} s"
         if cpu - self._cpu_at_start > self._seconds:

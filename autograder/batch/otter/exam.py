@@ -9,28 +9,20 @@ from msgspec.structs import replace
 
 from autograder.batch.otter import LIMITS, scoring
 from autograder.batch.otter.bundle import Bundle, read_bundle
-from autograder.batch.otter.notebook import assignment_name, find_work, imported_modules, layout_use, steps_of
-from autograder.batch.otter.run import Findings, Run, Statement, reason
+from autograder.batch.otter.notebook import assignment_name, find_work, layout_use, steps_of
+from autograder.batch.otter.run import Findings, Run, Statement, Verdict, reason
 from autograder.course import Limits
 from autograder.formats.archives import Files
 from autograder.formats.submissions import Brief
-from autograder.results import Result, number
+from autograder.results import Result
 from autograder.sandbox.host import Sandbox
+from autograder.sandbox.libraries import imported_modules
 from autograder.sandbox.otter import KERNEL
 from autograder.submission import Submission
 
 MAX_ERRORS_NOTED = 5
 
-# Errors that this machine or the sandbox may have caused, rather than the student.
-_DOUBTFUL = re.compile(
-    r"""^\s*((?:
-        ModuleNotFoundError:(?!.*'google) | ImportError:.*\.so\b | PermissionError | [\w.]*MemoryError
-        | OSError:\ \[Errno\ (?:12|24|27|38)\] | RuntimeError:\ can't\ (?:start|allocate)
-        | FileNotFoundError:.*'(?:(?:\./)?tests\b|/autograder|\.\./(?:source|submission))
-    ).*)""",
-    re.MULTILINE | re.VERBOSE,
-)
-_CHANGED = re.compile(r"^(?:def |class )?(\w++)(?:\(.*:|.*?(?<![=!<>])=[^=]|\.\w+\()", re.MULTILINE)
+_AFTER_HIDDEN = "This test passes on its own, but failed once hidden tests had run."
 
 
 class OtterExam:
@@ -60,22 +52,19 @@ class OtterExam:
         sandbox.warm_up([KERNEL])
         scripts = (text.decode(errors="replace") for name, text in submission.files.items() if name.endswith(".py"))
         code = "\n".join([*(step.source for step in steps), *scripts])
-        self.imports = [*imported_modules(code), *self._modules]
+        imports = [*imported_modules(code), *self._modules]
         layout = layout_use(f"{code}\n{self._course_code}")
-        new_run = partial(Run, self.bundle, self.limits, steps, submission.files, layout)
+        new_run = partial(Run, self.bundle, self.limits, submission, steps, layout, imports)
         run = new_run()
         found = run.perform(sandbox)
+        doubts = _doubts(run, found)
+        if found.said_since:
+            # Those words could carry a hidden input. The student reads what a run without hidden cases says.
+            _reword(found, new_run(public_only=True).perform(sandbox), self.bundle)
         result = scoring.score(self.bundle, submission.name, found.verdicts)
         review = [submission.review] if submission.review else []
         if not result.passed:
-            review += _doubts(run, found)
-            if found.renamed and self._depends_on_place(submission, result):
-                other = new_run().perform(sandbox, any_notebook_name=True)
-                if (score := scoring.score(self.bundle, "", other.verdicts).score) > result.score:
-                    review.append(
-                        "The notebook was renamed, so as in otter every test ran after the last cell. "
-                        f"Under its own name it would score {number(score)}."
-                    )
+            review += doubts
         return replace(result, notes=self._notes(run, found), review=review)
 
     def results_json(self, result: Result) -> bytes:
@@ -94,30 +83,17 @@ class OtterExam:
             return f"The notebook {found}, and this is '{wanted}', so as in otter it was not graded."
         return ""
 
-    def _depends_on_place(self, submission: Submission, result: Result) -> bool:
-        """Whether a failed test names something that a cell changes after that test's inline check."""
-        code = "\n".join(submission.code.values())
-        failed = {question.id for question in result.questions if not question.passed}
-        for stem, test in self.bundle.tests.items():
-            later = re.split(rf"\.check\(['\"]{re.escape(stem)}['\"]\)", code)[1:]
-            if test.name in failed and later:
-                names = set(re.findall(r"\w+", self.bundle.sources[stem])) - {"grader"}
-                if not names.isdisjoint(_CHANGED.findall(later[-1])):
-                    return True
-        return False
-
     def _notes(self, run: Run, found: Findings) -> list[str]:
-        # Without its notebook `grader` is never defined, which one note explains better than many.
         errors = [
             f"{run.steps[cell].label} stopped at {message}"
             for cell, message in found.errors.items()
-            if run.steps[cell].label and not (found.renamed and re.search(r"\.ipynb'$|'grader' is not", message))
+            if run.steps[cell].label
         ]
         notes = errors[:MAX_ERRORS_NOTED]
         if len(errors) > len(notes):
             notes.append(f"Errors stopped {len(errors) - len(notes)} more cells.")
         if found.renamed:
-            notes.append("The notebook was renamed, so as in otter every test ran after the last cell.")
+            notes.append("Unlike otter: the notebook was renamed, and that cost nothing.")
         for place, stop in run.stops.items():
             if isinstance(place, Statement):
                 notes.append(f"A statement in {run.steps[place.cell].label} {reason(stop)}, and was left out.")
@@ -137,10 +113,22 @@ def _unpack(name: str, content: bytes, limits: Limits, folder: Path) -> OtterExa
     return OtterExam(read_bundle(folder / name), limits)
 
 
+def _reword(found: Findings, public: Findings, bundle: Bundle) -> None:
+    """Keeps the verdicts, which are otter's, and takes the words from the `public` run."""
+    found.errors = public.errors
+    for stem, verdicts in found.verdicts.items():
+        for number, verdict in verdicts.items():
+            if not (verdict.passed or verdict.stopped or bundle.tests[stem].test_cases[number].hidden):
+                alone = public.verdicts.get(stem, {}).get(number)
+                verdicts[number] = alone if alone and not alone.passed else Verdict(False, _AFTER_HIDDEN)
+
+
 def _doubts(run: Run, found: Findings) -> list[str]:
     """Why otter might have given the points that were lost here."""
     messages = [*found.errors.values(), *(v.message for cases in found.verdicts.values() for v in cases.values())]
-    doubts = found.doubts + [f"it met {error[:200]}" for error in _DOUBTFUL.findall("\n".join(messages))]
+    doubts = list(found.doubts)
+    if any("MemoryError" in message for message in messages):
+        doubts.append("it met a MemoryError (--memory-mb allows more)")
     if not run.finished:
         doubts.append("it was stopped so often that the remaining tests were not run")
     for stop in run.stops.values():

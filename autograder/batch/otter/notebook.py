@@ -16,8 +16,6 @@ from autograder.sandbox.loader import exports
 from autograder.sandbox.otter import Layout
 from autograder.submission import Submission
 
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]{1,200})[ \t]+)?import[ \t]+([\w., \t]+)", re.MULTILINE)
-
 # Where things lie in a figure reaches a program only through these.
 _MEASURES = re.compile(
     r"get_\w{0,40}(position|bbox|extent|size_inches|figwidth|figheight|transform)"
@@ -89,16 +87,6 @@ def steps_of(submission: Submission, settings: Settings) -> list[Step]:
         return steps
     seed = f"{settings.seed_variable} = {settings.seed}\n" if settings.seed_variable else "__reseed__()\n"
     return [step if step.source.startswith("%%") else Step(step.label, seed + step.source) for step in steps]
-
-
-def imported_modules(source: str) -> list[str]:
-    """Read as text, since a cell need not be Python. Some of these will not be modules."""
-    return [
-        f"{package}.{name.split()[0]}".lstrip(".")
-        for package, names in _IMPORT.findall(source)
-        for name in names.split(",")
-        if name.strip()
-    ]
 
 
 def layout_use(code: str) -> Layout:

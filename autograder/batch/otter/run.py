@@ -1,18 +1,21 @@
 """One submission's run. After a hang or a crash it starts again, without the statement or case that caused it."""
 
 import re
-import time
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from autograder.batch.otter.bundle import Bundle
 from autograder.batch.otter.notebook import Step
+from autograder.batch.otter.public import public_source
 from autograder.course import Limits
-from autograder.formats.archives import Files
+from autograder.errors import Trouble
+from autograder.sandbox import obstacles
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.otter import KERNEL, Layout
 from autograder.sandbox.worker import Stopped, Worker
+from autograder.submission import Submission
 
 MAX_STOPS = 50
 MAX_CHECKS_OF_A_TEST = 100
@@ -57,38 +60,52 @@ class Findings:
     renamed: bool = False
     escaped: bool = False
     calls: Counter[str] = field(default_factory=Counter)
+    saw_hidden: bool = False
+    """Whether the worker has been sent a hidden case."""
+    said_since: bool = False
+    """Whether it has since said anything that the student is to read."""
 
 
+@dataclass
 class Run:
-    def __init__(self, bundle: Bundle, limits: Limits, steps: list[Step], files: Files, layout: Layout) -> None:
-        self.bundle, self.limits, self.steps, self.files, self.layout = bundle, limits, steps, files, layout
+    bundle: Bundle
+    limits: Limits
+    submission: Submission
+    steps: list[Step]
+    layout: Layout
+    imports: list[str]
+    public_only: bool = False
+
+    def __post_init__(self) -> None:
         self.stops: dict[Case | Statement, Stopped] = {}
         self.finished = False
 
-    def perform(self, sandbox: Sandbox, any_notebook_name: bool = False) -> Findings:
+    def perform(self, sandbox: Sandbox) -> Findings:
         shared = str(sandbox.share(self.bundle.support))
-        self._deadline = time.monotonic() + _ALLOWANCES * max(self.limits.seconds, self.limits.load_seconds, 60)
+        self._seconds_left = _ALLOWANCES * max(self.limits.seconds, self.limits.load_seconds, 60)
+        files, name = self.submission.files, PurePosixPath(self.submission.name).name
         while not self.finished:
             self._found, self._statement, self._cases = Findings(), Statement(0, 0), list[Case]()
             left_out = [list(place) for place in self.stops if isinstance(place, Statement)]
             cells = ["" if [cell, 0] in left_out else step.source for cell, step in enumerate(self.steps)]
-            self._worker: Worker = sandbox.start(f"{KERNEL}:Kernel", self.limits, self.files)
-            self._worker.ask("open", shared, self.bundle.settings.seed, left_out, any_notebook_name)
+            self._worker: Worker = sandbox.start(f"{KERNEL}:Kernel", self.limits, files, self.imports)
+            self._worker.ask("open", shared, self.bundle.settings.seed, left_out, name)
             try:
                 self._worker.ask("run", cells, list(self.bundle.tests), self.layout, progress=self._follow)
                 self.finished = True
             except Stopped as stop:
                 place = self._cases[-1] if self._cases else self._statement
-                if place in self.stops or len(self.stops) >= MAX_STOPS or time.monotonic() > self._deadline:
+                if place in self.stops or len(self.stops) >= MAX_STOPS or self._seconds_left < 0:
                     break
                 self.stops[place] = stop
             finally:
+                self._seconds_left -= self._worker.seconds_used
                 self._worker.close()
         return self._found
 
     def _follow(self, event: Any) -> None:
         worker, found = self._worker, self._found
-        if time.monotonic() > self._deadline:
+        if worker.seconds_used > self._seconds_left:
             raise worker.stop("ran for too long in all", "time")
         match event, self._cases:
             case ["statement", int(cell), int(number)], _ if 0 <= cell < len(self.steps):
@@ -106,19 +123,34 @@ class Run:
                 worker.allow("seconds", min(1, _SECONDS_AFTER_A_HANG / self.limits.seconds) if hung else 1)
             case ["verdict", bool(passed), bool(forgiven), str(message)], [*_, case]:
                 found.verdicts[case.test][case.number] = Verdict(passed, message[:5000], passed and forgiven)
+                self._doubt(obstacles.in_text(message[:5000]))
+                if not passed and not self._is_hidden(case):
+                    found.said_since |= found.saw_hidden
             case ["tested"], [*_, _]:
                 self._cases.pop()
                 worker.allow("load_seconds")
             case ["error", int(cell), str(message)], _ if 0 <= cell < len(self.steps):
                 found.errors[cell] = message[:300]
+                found.said_since |= found.saw_hidden
             case ["doubt", str(reason)], _:
-                found.doubts = [*found.doubts, reason[:200]][:5]
+                self._doubt(reason[:200])
             case ["renamed"], _:
                 found.renamed = True
             case ["escaped"], _:
                 found.escaped = True
             case _:
                 raise worker.stop("interfered with the grader's messages")
+
+    def _doubt(self, reason: str) -> None:
+        if reason == obstacles.FULL_DISK:
+            raise Trouble("The temporary disk is full; make room, or set TMPDIR.")
+        if reason and reason not in self._found.doubts:
+            self._found.doubts = [*self._found.doubts, reason][:5]
+
+    def _is_hidden(self, case: Case) -> bool:
+        return (
+            bool(self.bundle.tests[case.test].test_cases[case.number].hidden) and not self.bundle.settings.show_hidden
+        )
 
     def _send_test(self, stem: str) -> None:
         if stem not in self.bundle.tests:
@@ -136,7 +168,13 @@ class Run:
         found.verdicts.pop(stem, None)
         found.verdicts[stem] = stopped
         self._worker.allow("load_seconds")
-        self._worker.send(["" if _LOADING in stopped else self.bundle.sources[stem], list(stopped)])
+        source, test = self.bundle.sources[stem], self.bundle.tests[stem]
+        hidden = [number for number in range(len(test.test_cases)) if self._is_hidden(case._replace(number=number))]
+        if hidden and self.public_only:
+            self._worker.send(["" if _LOADING in stopped else public_source(source, test), [*stopped, *hidden]])
+        else:
+            found.saw_hidden |= bool(hidden)
+            self._worker.send(["" if _LOADING in stopped else source, list(stopped)])
 
     def _stops_in(self, case: Case) -> list[tuple[Case, Stopped]]:
         return [

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from autograder.batch.otter.bundle import Bundle
 from autograder.batch.otter.run import Verdict
 from autograder.reports.text import spreadsheet_cell
-from autograder.results import CaseResult, Failure, QuestionResult, Result
+from autograder.results import DECIMALS, CaseResult, Failure, QuestionResult, Result
 from autograder.sandbox.otter.package import GradingResults, TestCaseResult, TestFile
 
 _PASSED, _FAILED = "✅ Test case passed", "❌ Test case failed\n"
@@ -51,12 +51,13 @@ def score(bundle: Bundle, file: str, verdicts: Mapping[str, Mapping[int, Verdict
             )
             for number, (case, verdict) in enumerate(zip(cases, outcomes, strict=True), 1)
         ]
-        questions.append(QuestionResult(name, test.possible, test.score, shown))
+        questions.append(QuestionResult(name, _rounded(test.possible), _rounded(test.score), shown))
 
     settings, rescaled = bundle.settings, None
     if settings.points_possible is not None or settings.score_threshold is not None:
         results = GradingResults(tests)
-        rescaled = results.to_gradescope_dict(settings)["score"], settings.points_possible or results.possible
+        total = results.to_gradescope_dict(settings)["score"]
+        rescaled = _rounded(total), _rounded(settings.points_possible or results.possible)
     return Result(file, questions, rescaled=rescaled)
 
 
@@ -77,19 +78,22 @@ def results_json(bundle: Bundle, result: Result) -> bytes:
         results.set_output("\n".join(result.notes))
     # Gradescope's default format is HTML-like, and would act on a student's text.
     formats = dict.fromkeys(("output_format", "test_output_format"), "text")
-    return json.dumps(results.to_gradescope_dict(bundle.settings) | formats, indent=4).encode()
+    document = results.to_gradescope_dict(bundle.settings) | formats
+    for entry in (document, *document["tests"]):
+        entry.update({key: _rounded(entry[key]) for key in ("score", "max_score") if key in entry})
+    return json.dumps(document, indent=4).encode()
 
 
 def final_grades(questions: Mapping[str, float], results: Mapping[str, Result | None]) -> bytes:
     """What otter's `merge_scores_to_df` gives, which cannot be imported without pandas and a Docker client."""
-    names, possible = sorted(questions), sum(questions.values())
+    names, possible = sorted(questions), _rounded(sum(questions.values()))
     rows: list[list[object]] = []
     for student, result in results.items():
         if result is None:
             rows.append([spreadsheet_cell(student), *[""] * (len(names) + 2), "The grader failed"])
             continue
         scores = {question.id: float(question.score) for question in result.questions}
-        total = sum(scores.values())
+        total = _rounded(sum(scores.values()))
         share = round(total / possible, 4) if possible else 0
         rows.append([_file(student, result), *(scores[name] for name in names), total, share, "Completed"])
     table = io.StringIO()
@@ -101,6 +105,10 @@ def final_grades(questions: Mapping[str, float], results: Mapping[str, Result | 
         ]
     )
     return table.getvalue().encode()
+
+
+def _rounded(points: float) -> float:
+    return round(points, DECIMALS)
 
 
 def _file(student: str, result: Result) -> str:

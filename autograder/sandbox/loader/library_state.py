@@ -22,6 +22,7 @@ _COMPUTING = frozenset(
     """numpy pandas scipy sklearn statsmodels torch xgboost lightgbm networkx sympy PIL bisect collections copy
     dataclasses functools heapq itertools json math operator pathlib random re statistics string time typing""".split()
 )
+_ONLY_STOPS = ("exit", ".abort", ".sleep")
 _SETTING = re.compile(r"\.(_*(re)?set|\w*(option|config|register|enable|disable|errstate|default)|use\b|__)", re.I)
 _DRAWING = re.compile(r"random|seed|sample|shuffle|rvs|split|fit|\.rand|make_", re.I)
 
@@ -47,7 +48,7 @@ class LibraryState:
         # A call whose result is dropped and that is given no variable is made for nothing but its effect.
         if facts.bare_call and facts.uses.isdisjoint(self._variables):
             paths += [path for path in self._paths(facts.bare_call) if _package(path) not in _FOR_SHOW]
-        return set(map(_package, paths))
+        return {_package(path) for path in paths if not path.endswith(_ONLY_STOPS)}
 
     def may_draw(self, facts: Facts) -> bool:
         """Whether a statement may use the global random generators, or seed them."""

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from IPython import get_ipython
+from IPython.display import display
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -22,6 +23,8 @@ def show(*_: Any, **__: Any) -> None:
             with suppress(Exception):  # Jupyter only prints an error in drawing
                 figure.draw_without_rendering()
         _colour(figure)
+        if _shell.is_capturing:
+            display(figure)
     Gcf.destroy_all()
 
 

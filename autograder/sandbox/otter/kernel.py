@@ -3,10 +3,13 @@
 It tells the grader of each statement and test case before running it, and fetches a test only when it is due.
 """
 
+import asyncio
 import builtins
+import contextlib
 import copy
 import os
 import random
+import shutil
 import sys
 import traceback
 from pathlib import Path
@@ -14,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox import obstacles, randomness
 from autograder.sandbox.otter import Layout, numpy_reprs, support
 from autograder.sandbox.otter.package import TestFile, load_test
 from autograder.sandbox.otter.shell import new_shell
@@ -21,14 +25,6 @@ from autograder.sandbox.runner import Printed, _use_threads_for_processes
 from autograder.sandbox.serve import Progress
 
 MAX_MESSAGE = 4000
-
-_DENIED = {
-    **dict.fromkeys(("subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.posix_spawn"), "start a process"),
-    **dict.fromkeys(("socket.getaddrinfo", "socket.gethostbyname"), "use the network"),
-}
-_WATCHED = frozenset((*_DENIED, "open", "sqlite3.connect"))
-# Asking which system this is starts a process too, but the answer is no part of any result.
-_CURIOUS = ("platform", "ctypes.util", "uuid", "joblib", "matplotlib", "cpuinfo")
 
 _REHEARSAL = "OK_FORMAT = True; test = {'name': '', 'suites': [{'cases': [{'code': '>>> 1 / 0'}]}]}"
 
@@ -48,14 +44,16 @@ class Kernel:
         self.checked: set[str] = set()
         self.told: set[str] = set()
 
-    def open(self, shared: str, seed: int | None, left_out: list[list[int]], any_notebook_name: bool) -> None:
+    def open(self, shared: str, seed: int | None, left_out: list[list[int]], own_name: str) -> None:
         """`left_out` holds the cell and the number of each statement that must not run."""
         self.shared, self.left_out = Path(shared), left_out
         support.lay_out(self.shared)
         shell.may_run, shell.not_honoured = self._may_run, self._doubt
         vars(sys.modules["otter"])["Notebook"] = vars(builtins)["__notebook__"] = Notebook
-        Notebook.kernel, Notebook.any_name = self, any_notebook_name
+        Notebook.kernel, Notebook.own_file = self, os.path.abspath(own_name)
         vars(builtins)["__reseed__"] = lambda: _reseed(seed or 0)
+        randomness.replace_entropy()
+        randomness.seed(seed or 0)
         _reseed(0)
         _use_threads_for_processes()
         # As in IPython, the working directory comes after the standard library and before the packages.
@@ -64,16 +62,23 @@ class Kernel:
         sys.path.append(os.getcwd())
         sys.argv = ["ipykernel_launcher.py", "-f", "kernel.json"]
         sys.stdout = sys.stderr = Printed()
-        sys.addaudithook(self._watch)
+        sys.addaudithook(self._copy_on_write)
+        obstacles.watch(self._doubt)
 
     def run(self, cells: list[str], tests: list[str], layout: Layout) -> None:
         shell.layout = layout
+        loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(loop)
+        loop.run_until_complete(self._run(cells, tests))
+
+    async def _run(self, cells: list[str], tests: list[str]) -> None:
         for self.cell, source in enumerate(cells):
             self.statement = 0
             self.progress(["statement", self.cell, 0])
-            outcome = shell.run_cell(source)
+            outcome = await shell.run_in_loop(source)
             if (error := outcome.error_before_exec or outcome.error_in_exec) is not None:
                 self.progress(["error", self.cell, _describe(error)])
+                self._doubt(obstacles.in_error(error))
         for stem in tests:
             if stem not in self.checked:
                 self.check(stem, shell.user_ns)
@@ -121,18 +126,13 @@ class Kernel:
             vars(plotly)["show"] = lambda *_, **__: None
         return [self.cell, self.statement] not in self.left_out
 
-    def _watch(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _WATCHED:
-            return
-        if event in _DENIED:
-            callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
-            if event.startswith("socket") or not any(str(name).startswith(_CURIOUS) for name in callers):
-                self._doubt(f"the code tried to {_DENIED[event]}")
-        elif not isinstance(arguments[0], int) and (event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+    def _copy_on_write(self, event: str, arguments: tuple[Any, ...]) -> None:
+        writes = event == "sqlite3.connect" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
+        if writes and not isinstance(arguments[0], int):
             support.make_writable(os.fsdecode(arguments[0]), self.shared)
 
     def _doubt(self, reason: str) -> None:
-        if reason not in self.told:
+        if reason and reason not in self.told:
             self.told.add(reason)
             self.progress(["doubt", reason[:200]])
 
@@ -141,12 +141,13 @@ class Notebook:
     """`otter.Notebook` while grading. Otter's own would read the tests from the student's folder."""
 
     kernel: Kernel
-    any_name = False
+    own_file: str
 
     def __init__(self, nb_path: str | None = None, tests_dir: str = "", tests_url_prefix: str | None = None) -> None:
-        if nb_path and not self.any_name and not os.path.isfile(nb_path):
+        if nb_path and not os.path.isfile(nb_path):
             self.kernel.progress(["renamed"])
-            raise FileNotFoundError(2, "No such file or directory", nb_path)
+            with contextlib.suppress(OSError):  # code that then misses the file is flagged
+                shutil.copyfile(self.own_file, nb_path)
 
     def check(self, question: str, global_env: dict[str, Any] | None = None) -> TestFile | None:
         return self.kernel.check(str(question), sys._getframe(1).f_globals if global_env is None else global_env)
@@ -165,10 +166,7 @@ def _reseed(seed: int) -> None:
 def _describe(error: BaseException) -> str:
     traceback.clear_frames(error.__traceback__)  # they may hold all the memory that there is
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    try:
-        return f"{kind}: {error.msg if isinstance(error, SyntaxError) else error}"[:300]
-    except BaseException:
-        return kind
+    return f"{kind}: {obstacles.message_of(error)}"[:300]
 
 
 def _shortened(message: str) -> str:

@@ -1,6 +1,7 @@
 """IPython, as a notebook sees it under Jupyter, but with no one watching: nothing is displayed or kept."""
 
 import builtins
+import fnmatch
 import os
 import sys
 import warnings
@@ -10,7 +11,7 @@ from typing import Any
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
@@ -33,6 +34,13 @@ class _Publisher(DisplayPublisher):
     clear_output = publish
 
 
+class _Database(dict[str, Any]):
+    """What `%store` keeps. It lasts for one run."""
+
+    def keys(self, pattern: str = "*") -> Any:
+        return fnmatch.filter(self, pattern)
+
+
 class ZMQInteractiveShell(InteractiveShell):
     """Libraries tell a notebook from a terminal by this name and by `kernel`. pandas prints differently in each."""
 
@@ -47,7 +55,7 @@ class ZMQInteractiveShell(InteractiveShell):
         pass
 
     def init_profile_dir(self, profile_dir: Any) -> None:
-        self.db = {}
+        self.db = _Database()
 
     def _nothing(self, *_: Any, **__: Any) -> None:
         pass
@@ -64,6 +72,20 @@ class ZMQInteractiveShell(InteractiveShell):
             return bool(await super().run_code(code_obj, result, async_=async_))
         finally:
             self._nested = nested
+
+    @property
+    def is_capturing(self) -> bool:
+        return not isinstance(self.display_pub, _Publisher)
+
+    async def run_in_loop(self, source: str) -> ExecutionResult:
+        """As ipykernel runs a cell: inside the event loop, on which a cell that awaits is a task."""
+        cell = self.transform_cell(source) if "await" in source or "async" in source else ""
+        if not (cell and self.should_run_async(source, transformed_cell=cell)):
+            return self.run_cell(source, store_history=True)
+        try:
+            return await self.run_cell_async(source, store_history=True, transformed_cell=cell)
+        finally:
+            self.events.trigger("post_execute")
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
         import matplotlib
@@ -88,7 +110,12 @@ def new_shell() -> ZMQInteractiveShell:
     os.environ["MPLBACKEND"] = BACKEND
     config = Config({"HistoryManager": {"enabled": False, "hist_file": ":memory:"}})
     shell = ZMQInteractiveShell.instance(config=config, displayhook_class=_Hook, display_pub_class=_Publisher)
-    vars(shell.display_formatter)["format"] = lambda *_, **__: ({}, {})
+    assert shell.display_formatter and shell.extension_manager
+    render = shell.display_formatter.format
+    vars(shell.display_formatter)["format"] = lambda *args, **kw: (
+        render(*args, **kw) if shell.is_capturing else ({}, {})
+    )
+    shell.extension_manager.load_extension("storemagic")
     for magic in ("autosave", "clear", "connect_info", "less", "man", "more"):  # the kernel's own
         shell.register_magic_function(shell._nothing, "line", magic)
     shell.user_ns["sys"] = sys  # otter's own first cells leave it there
