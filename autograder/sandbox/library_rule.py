@@ -3,11 +3,14 @@
 import ast
 import functools
 from collections.abc import Iterable
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import numpy as np
 
-PERMIT = "__autograder_permit__"
+HOOK = "<autograder {}>"
+"""How rewritten code names what it calls. It is no identifier, so a student's code cannot name or shadow it."""
+PERMIT = HOOK.format("permit")
 
 # Listing what is ruled out leaves plots, progress bars and the like free.
 _RULED_OUT = frozenset(
@@ -20,6 +23,7 @@ _DISTRIBUTION_MODULES = ("_distn", "_multivariate", "_distribution", "_covarianc
 _HIGHER_ORDER = frozenset(
     "map starmap filter reduce apply agg aggregate transform pipe apply_along_axis frompyfunc delayed".split()
 )
+_TAKE_A_KEY = frozenset("sorted sort min max nsmallest nlargest".split())
 
 
 class Forbidden(BaseException):
@@ -34,7 +38,11 @@ def guard_calls(tree: ast.AST) -> None:
         return ast.copy_location(ast.Call(permit, [node], []), node)
 
     for call in [node for node in ast.walk(tree) if isinstance(node, ast.Call)]:
-        if getattr(call.func, "id", getattr(call.func, "attr", "")) in _HIGHER_ORDER:
+        name = getattr(call.func, "id", getattr(call.func, "attr", ""))
+        for keyword in call.keywords:
+            if keyword.arg == "key" and name in _TAKE_A_KEY:
+                keyword.value = guarded(keyword.value)
+        if name in _HIGHER_ORDER:
             call.args = [guarded(a) if isinstance(a, ast.Name | ast.Attribute) else a for a in call.args]
         call.func = guarded(call.func)
 
@@ -53,9 +61,11 @@ class LibraryRule:
 
     def _forbidden_name(self, callee: Any) -> str:
         kind = type(callee)
+        if kind is FunctionType or (kind is BuiltinFunctionType and callee.__module__):  # most calls, so it is first
+            return self._judge(callee.__module__, callee.__qualname__) if _is_ruled_out(callee.__module__) else ""
         if kind is functools.partial or kind is np.vectorize:
             return self._forbidden_name(callee.func if kind is functools.partial else callee.pyfunc)
-        if isinstance(callee, type) or kind.__name__ in ("function", "cython_function_or_method"):
+        if isinstance(callee, type) or kind.__name__ == "cython_function_or_method":
             owner = callee
         elif hasattr(kind, "__self__") and callee.__self__ is not None:
             # A method belongs to its object's class, unless the student's class only inherits it.

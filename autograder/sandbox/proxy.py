@@ -78,6 +78,8 @@ class Reading(Struct):
     blamed: str = ""
     """The site that raised the peak most."""
     imported: bool = False
+    disturbed: str | None = None
+    """The site that stopped, cleared or reset `tracemalloc`. It is empty if that is not known."""
     seconds: float = 0
     """The CPU time of the counted calls, as seen from outside."""
 
@@ -107,6 +109,7 @@ class Proxy:
         self.sandbox, self.submission, self.limits = sandbox, submission, limits
         self.files = submission.files | data
         self.notes: list[str] = []
+        self.review: list[str] = []
         self.printed = ""
         scripts = [PurePosixPath(name) for name in submission.files if name.endswith(".py")]
         self._own_files = [*submission.code, *map(str, scripts)]
@@ -123,6 +126,7 @@ class Proxy:
         self._allowed, self._metered = allowed, metered
         self._time_factor = _METERED_TIME if metered else 1
         self._saw_hidden = False
+        self.tampering = ""  # a reason for review, if this question earns points
 
     def start_test(self, hidden: bool) -> None:
         self._hidden = hidden
@@ -151,7 +155,7 @@ class Proxy:
         counted = self._order is not None and call.name == self._order.name
         started = worker.cpu_seconds() if counted else 0
         try:
-            reply = _expect(worker, worker.ask("call", call, new_test, self._order), Reply)
+            reply = _expect(worker, worker.ask("call", call, new_test, self._order, progress=self._alarm), Reply)
         except Stopped as stopped:
             raise Fault(Failure("limit", f"Your code {stopped}."), stopped.cause == "time") from None
         self.printed = (self.printed + reply.printed)[:2000]
@@ -194,6 +198,8 @@ class Proxy:
 
             def progress(step: Any, spent: Counter[int] = spent) -> None:
                 nonlocal running, since
+                if type(step) is list:
+                    return self._alarm(step)
                 now = time.monotonic()
                 spent[running] += int(1e6 * (now - since))
                 running, since = step if type(step) is int and step in self._plan.steps else -1, now
@@ -216,6 +222,12 @@ class Proxy:
                     raise Fault(Failure("limit", f"While loading, your code {stopped}."), True) from None
                 self._skipped[culprit] = self._locate(Problem("", 0, f"it {stopped}", step=culprit))
                 self._note([self._skipped[culprit]])
+
+    def _alarm(self, message: Any) -> None:
+        match message:
+            case [str(file), int(line)] if not self.tampering:
+                where = self.place(file, line) or "The code"
+                self.tampering = f"{where} touches or evades the grader's own checks, so the marks may not be earned."
 
     def _start(self) -> Worker:
         self._ran: set[int] = set()

@@ -15,12 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox import wire
+from autograder.sandbox import dynamic, wire
 from autograder.sandbox.calls import Call, Objects
+from autograder.sandbox.gate import Gate
 from autograder.sandbox.library_rule import PERMIT, Forbidden, LibraryRule
 from autograder.sandbox.loader import helpers, program
 from autograder.sandbox.meter.hooks import Hooks
 from autograder.sandbox.meter.tally import Order, Tally
+from autograder.sandbox.tampering import Watch
 
 MAX_PRINTED = 2000
 
@@ -62,14 +64,16 @@ class Runner:
         self.module = ModuleType(module_name)
         self.module.__file__ = f"{module_name}.py"
         sys.modules.setdefault(module_name, self.module)
-        vars(builtins).update({PERMIT: self.rule.permit, "display": print})
+        vars(builtins).update({PERMIT: Gate(self.rule).permit, "display": print})
         helpers.install(local_modules, shared, metered)
+        dynamic.install(metered)
         if metered:
             hooks = Hooks(self.rule, self.files, {module_name, *local_modules})
             vars(builtins).update(hooks.by_name())
             # Hooks add frames of their own, which must not make a deep recursion fail.
             sys.setrecursionlimit(2 * sys.getrecursionlimit())
             self.tally = hooks.tally
+        self.watch = Watch(self.progress)
         _use_threads_for_processes()
         _seed()
 
@@ -118,6 +122,7 @@ class Runner:
         except BaseException as error:
             reply = {"problem": self._describe(error)}
         self.rule.enforced = False
+        self.watch.look(vars(self.module))
         if self.rule.breach:
             reply = {"problem": self._describe(self.rule.breach)}
         if self.tally and order:

@@ -70,9 +70,11 @@ class Suite:
                 allowed = [*settings.allow, *settings.allow_in.get(question.id, [])]
                 proxy.start_question(allowed + settings.allow_in.get(question.needs, []), question.metered)
                 results[question.id] = self._mark_question(question, proxy, unmet)
+                if results[question.id].score:
+                    proxy.review.append(proxy.tampering)
         finally:
             proxy.close()
-        review = [submission.review, *(case.review for q in results.values() for case in q.cases)]
+        review = [submission.review, *proxy.review, *(case.review for q in results.values() for case in q.cases)]
         return Result(submission.name, list(results.values()), proxy.notes, [*filter(None, dict.fromkeys(review))])
 
     def _chosen(self, only: Collection[str]) -> list[Question]:

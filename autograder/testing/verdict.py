@@ -66,6 +66,9 @@ class Judge:
         index = len(self.readings)
         if reading is None:
             return self._cut_short("it ran out of time")
+        if reading.disturbed is not None:
+            where = self.place(*locate(reading.disturbed)) or "the code"
+            return self._undetermined(f"{where} stops or resets tracemalloc, which measures the memory")
         if not index:
             if reading.stopped:
                 return self._hopeless(reading)

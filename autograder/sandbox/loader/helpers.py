@@ -34,7 +34,7 @@ def install(local_modules: list[str], shared: list[str], metered: bool) -> None:
 
     def find_in(entry: str) -> FileFinder:
         folder = Path(entry).resolve()
-        if not folder.is_relative_to(home):
+        if folder.is_file() or not folder.is_relative_to(home):
             raise ImportError
         return FileFinder(str(folder), (Loader, [".py"]))
 

@@ -13,6 +13,7 @@ from autograder.sandbox.library_rule import guard_calls
 from autograder.sandbox.loader import syntax
 from autograder.sandbox.loader.dependencies import facts_of, needed_for
 from autograder.sandbox.meter.instrument import instrument
+from autograder.sandbox.tampering import alarms
 
 # The template's own imports, for a student who deleted their cell.
 _PROVIDED = {"np": "import numpy as np", "pd": "import pandas as pd"}
@@ -24,7 +25,9 @@ def compile_statement(statement: ast.stmt, file: str, metered: bool = False) -> 
 
 
 def _compile(statement: ast.stmt, file: str, metered: bool) -> CodeType:
+    first = alarms(statement, file)
     module = instrument(statement, file) if metered else ast.Module([statement], [])
+    module.body[:0] = first
     # An annotation that names a missing package must not lose the function.
     flags = __future__.annotations.compiler_flag
     return compile(module, file, "exec", flags, dont_inherit=True)

@@ -124,6 +124,11 @@ def takes_in(use: Use) -> float:
     return sum(length(operand) for operand in use.operands[1:] if not isinstance(operand, Counted))
 
 
+def updates(use: Use) -> float:
+    """`+=` and its like pass over an array and copy a tuple, but only extend a list."""
+    return takes_in(use) if isinstance(use.result, (*SEQUENCES, set, dict)) else makes(use)
+
+
 def picks(use: Use) -> float:
     """`min` and `max` of a collection. The hooks let `min(a, b)` through without a charge."""
     return loops(use)
@@ -145,6 +150,23 @@ def sorts_along(use: Use) -> float:
     total = math.prod(dimensions)
     run = total if axis is None else dimensions[axis]
     return total * max(1, log_factorial(run) / max(run, 1))
+
+
+def partitions(use: Use) -> float:
+    """NumPy finds a position within three of the one before by scanning all that lies beyond it."""
+    values, *positional = use.operands[: len(use.operands) - len(use.keywords)] or (use.keywords["a"],)
+    given = dict(zip(("kth", "axis"), positional, strict=False)) | use.keywords
+    if type(given["kth"]) not in (np.ndarray, list, tuple, range) or size(given["kth"]) < 2:
+        return reads(use)
+    dimensions, axis = shape(values), given.get("axis", -1)
+    total = math.prod(dimensions)
+    run = total if axis is None else dimensions[axis]
+    positions = np.array(sorted({int(position) % run for position in given["kth"]}))
+    gaps = np.diff(positions, prepend=-1, append=run)
+    scans = int((run - positions)[gaps[:-1] <= 3].sum())
+    # However it goes about it, all that it leaves undone of a sort is the order inside each gap.
+    comparisons = log_factorial(run) - sum(map(log_factorial, (gaps - 1).tolist()))
+    return total / run * max(run, scans, comparisons)
 
 
 def sorts_keys(use: Use) -> float:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import operator
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from types import FunctionType, MethodType
@@ -11,16 +12,24 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.library_rule import LibraryRule
+from autograder.sandbox import callees, dynamic
+from autograder.sandbox.gate import Relay
+from autograder.sandbox.library_rule import HOOK, LibraryRule
 from autograder.sandbox.meter import formulas, rules
 from autograder.sandbox.meter.formulas import SEQUENCES, Counted, Rule, Use, size
-from autograder.sandbox.meter.instrument import HOOK
 from autograder.sandbox.meter.tally import Tally
 
 _SCALARS = frozenset((int, float, bool, str, type(None), np.float64, np.int64, np.bool_))
 _PLAIN = frozenset((list, tuple, dict, np.ndarray))
+_INDIRECT = frozenset((Relay, operator.itemgetter, *callees.PASS_CALLS_ON))
 _SCANNED = frozenset((list, tuple, deque, type({}.values())))
 _ARRAY_PACKAGES = ("numpy", "scipy", "pandas", "sklearn", "operator")
+_THREADED = ("concurrent", "multiprocessing", "thread", "joblib")
+_KNOWN_TO_PANDAS = frozenset(
+    """sum prod mean median std var min max amin amax all any cumsum cumprod nansum nanprod nanmean nanmedian nanstd
+    nanvar nanmin nanmax nancumsum nancumprod""".split()
+)
+_COMPILING = rules.Price("builtins.compile", formulas.one, steps=20, draws=None, lends_to="")
 _SMALL = 16
 """An unknown function that is given fewer elements than this does no work worth a review."""
 _LEAST_BLOCK = 256
@@ -34,6 +43,13 @@ class Hooks:
         self.tick, self._charge = self.tally.tick, self.tally.charge
         self._rule, self._files, self._modules = rule, files, modules
         self._last: dict[str, tuple[Any, Any]] = {}
+        self._turn = threading.RLock()
+        self._operators: dict[str, Callable[..., Any]] = {
+            "getitem": self.item,
+            "contains": lambda site, container, item: self.contains(site, item, container),
+            "setitem": lambda site, container, *rest: operator.setitem(self.target(site, container, True), *rest),
+            "delitem": lambda site, container, key: operator.delitem(self.target(site, container, True), key),
+        }
 
     def by_name(self) -> dict[str, Any]:
         """What instrumented code must find among the builtins."""
@@ -55,13 +71,15 @@ class Hooks:
         if type(function) is FunctionType and function.__code__.co_filename in self._files:
             return callee
         self._rule.permit(callee)
-        if type(callee) is functools.partial:
-            return functools.partial(self.callee(site, callee.func), *callee.args, **callee.keywords)
-        module, name, owner = rules.identify(callee)
+        if type(callee) in _INDIRECT and (direct := self._direct(site, callee)) is not None:
+            return direct
+        module, name, owner = callees.identify(callee)
         price = rules.price(module, name)
+        if price.rule is None and (special := self._special(site, callee, module, name)):
+            return special
         if price.rule is None or (price.rule is rules.unmodelled and module.partition(".")[0] in self._modules):
             metered = callee
-        elif name in ("eval", "exec", "query"):  # these read the variables of the frame that calls them
+        elif name in ("eval", "query"):  # these read the variables of the frame that calls them
             if price.rule is rules.unmodelled:
                 self._doubt(site, price, sys._getframe(1).f_locals.values())
             self._charge(site, sum(map(formulas.length, owner)), price.steps)
@@ -72,18 +90,38 @@ class Hooks:
             self._last[site] = callee, metered
         return metered
 
+    def _direct(self, site: str, callee: Any) -> Any:
+        if type(callee) is Relay:
+            return self.callee(site, callee.callee)
+        if type(callee) is operator.itemgetter:
+            keys: Any = callee.__reduce__()[1]
+            if len(keys) == 1 and type(keys[0]) not in _SCALARS:
+                return lambda container: self.item(site, container, keys[0])
+        return callees.see_through(callee, functools.partial(self.callee, site))
+
+    def _special(self, site: str, callee: Any, module: str, name: str) -> Any:
+        """A stand-in for one of the few callees that no formula can price."""
+        if module == "_operator" and name in self._operators:
+            return functools.partial(self._operators[name], site)
+        if module == "_tracemalloc" and name in ("stop", "clear_traces", "reset_peak"):
+            self.tally.disturb(site)
+            return callee
+        if module == "builtins" and dynamic.makes_code(callee):
+            return functools.partial(self._call, site, _COMPILING, dynamic.stand_in(callee, metered=True), ())
+        return None
+
     def _call(self, site: str, price: rules.Price, callee: Any, owner: Any, /, *args: Any, **keywords: Any) -> Any:
         rule = price.rule or formulas.one
         if rule is formulas.picks and len(args) > 1:  # `min(a, b)`
             return callee(*args, **keywords)
+        if price.lends_to:
+            args = callees.lend(price.lends_to, args, keywords, functools.partial(self._lent, site, price))
         if self.tally.follows_memory and not price.name.startswith(_ARRAY_PACKAGES):  # pricing is slow when traced
             result = callee(*args, **keywords)
             self._charge(site, 0)
             return result
         if (at := price.draws) is not None and at < len(args) and not (owner and rule is formulas.loops):
             args = (*args[:at], self._counted(site, args[at]), *args[at + 1 :])
-        if (at := price.runs) is not None and at < len(args):
-            args = (*args[:at], self._lent(site, price, args[at]), *args[at + 1 :])
         if "key" in keywords and rule in (formulas.picks, formulas.sorts, formulas.selects):
             keywords["key"] = self._lent(site, price, keywords["key"])
         operands = (*owner, *args, *keywords.values())
@@ -108,9 +146,22 @@ class Hooks:
 
     def _lent(self, site: str, price: rules.Price, function: Any) -> Any:
         """A function that the library will call."""
-        # pandas knows NumPy's functions on sight, and would treat a stand-in differently.
-        foreign = price.name.startswith("pandas") and not isinstance(getattr(function, "__self__", None), list | tuple)
-        return function if foreign or not callable(function) else self.callee(site, function)
+        if not callable(function):
+            return function
+        metered = self.callee(site, function)
+        if price.lends_to.startswith(_THREADED) and self.tally.follows_memory:
+            return functools.partial(self._in_turn, metered)
+        if price.name.startswith("pandas") and metered is not function:
+            if _is_known_on_sight(function, price):
+                return function
+            if type(metered) is functools.partial and hasattr(function, "__name__"):
+                vars(metered)["__name__"] = function.__name__  # it labels results
+        return metered
+
+    def _in_turn(self, function: Any, /, *args: Any, **keywords: Any) -> Any:
+        """Tasks that overlapped would make the peak depend on the scheduler."""
+        with self._turn:
+            return function(*args, **keywords)
 
     def made(self, site: str, value: Any) -> Any:
         """The result of an operator."""
@@ -196,6 +247,16 @@ class _Target:
         if type(key) is slice:
             return before - max(key.indices(before)[:2])
         return formulas.shifted(self.container, range(before)[key])
+
+
+def _is_known_on_sight(function: Any, price: rules.Price) -> bool:
+    """Whether pandas may do something else for this function than call it, which a stand-in would undo."""
+    if price.name == "pandas.pipe":
+        return False
+    takes_shortcuts = price.name != "pandas.apply" and sys.modules["pandas"].__version__.startswith("2.")
+    if price.lends_to.startswith("pandas.core.window") and not takes_shortcuts:
+        return False
+    return isinstance(function, type | np.ufunc) or getattr(function, "__name__", "") in _KNOWN_TO_PANDAS
 
 
 def _index_size(key: Any) -> int:

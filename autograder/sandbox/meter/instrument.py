@@ -6,14 +6,17 @@ Each place that reports is a *site*, named "line:number:file".
 import ast
 from typing import Any
 
-from autograder.sandbox.library_rule import PERMIT
-
-HOOK = "__autograder_{}__"
+from autograder.sandbox.library_rule import HOOK, PERMIT
 
 
 def instrument(statement: ast.stmt, file: str) -> ast.Module:
     """Takes a statement whose calls are guarded already, and changes it."""
     return ast.fix_missing_locations(_Rewriter(file).visit(ast.Module([statement], [])))
+
+
+def instrument_made(tree: ast.AST, file: str) -> Any:
+    """The same for code that a statement makes, whose sites must not be mistaken for that statement's."""
+    return ast.fix_missing_locations(_Rewriter(file, "made ").visit(tree))
 
 
 def locate(site: str) -> tuple[str, int]:
@@ -23,12 +26,12 @@ def locate(site: str) -> tuple[str, int]:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, file: str) -> None:
-        self.file, self.sites = file, 0
+    def __init__(self, file: str, label: str = "") -> None:
+        self.file, self.label, self.sites = file, label, 0
 
     def hook(self, name: str, at: Any, *arguments: ast.expr) -> ast.expr:
         self.sites += 1
-        site = ast.Constant(f"{at.lineno}:{self.sites}:{self.file}")
+        site = ast.Constant(f"{at.lineno}:{self.label}{self.sites}:{self.file}")
         return ast.copy_location(ast.Call(ast.Name(HOOK.format(name), ast.Load()), [site, *arguments], []), at)
 
     def statement(self, name: str, at: ast.stmt, *arguments: ast.expr) -> ast.stmt:

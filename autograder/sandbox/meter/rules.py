@@ -1,11 +1,9 @@
 """Which formula prices which library call. A callee is known by where it was defined, never by its alias."""
 
 import functools
-from types import BuiltinMethodType, FunctionType, MethodType, MethodWrapperType, ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
+from autograder.sandbox.callees import calls_its_argument
 from autograder.sandbox.meter import formulas as f
 from autograder.sandbox.meter.formulas import Rule
 
@@ -33,7 +31,6 @@ _CONTAINERS: dict[Rule | None, str] = {
     f.finds: "index find",
     f.may_copy: "abs pow round",
     f.reads: "__call__",  # a compiled routine, such as those of BLAS
-    unmodelled: "eval exec",
 }
 _NUMPY: dict[Rule | None, str] = {
     None: """shape ndim size isscalar iterable dtype finfo iinfo result_type issubdtype can_cast promote_types item
@@ -54,7 +51,7 @@ _NUMPY: dict[Rule | None, str] = {
         unravel_index ravel_multi_index reduceat interp""",
     f.reads: """sum prod mean average std var min max amin amax ptp argmin argmax any all cumsum cumprod cumulative_sum
         cumulative_prod nansum nanprod nanmean nanstd nanvar nanmin nanmax nanargmin nancumsum median
-        nanmedian percentile nanpercentile quantile nanquantile partition argpartition where nonzero flatnonzero
+        nanmedian percentile nanpercentile quantile nanquantile where nonzero flatnonzero
         argwhere count_nonzero extract select piecewise place putmask copyto clip round around fix nan_to_num diff
         ediff1d gradient trapz trapezoid bincount histogram histogram2d digitize isin in1d isclose allclose
         array_equal array_equiv isreal iscomplex isposinf isneginf copy flatten tolist tobytes fill roll triu tril
@@ -62,6 +59,7 @@ _NUMPY: dict[Rule | None, str] = {
         nanargmax reduce accumulate histogramdd histogram_bin_edges nancumprod angle packbits unpackbits sinc vecmat
         assert_allclose __call__ __contains__""",
     f.sorts_along: "sort argsort",
+    f.partitions: "partition argpartition",
     f.sorts: "unique unique_values unique_counts unique_inverse unique_all union1d intersect1d setdiff1d setxor1d",
     f.sorts_keys: "lexsort",
     f.bisects_each: "searchsorted",
@@ -93,8 +91,10 @@ _PACKAGES: dict[str, dict[Rule | None, str]] = {
     "itertools": {None: "*"},
     "operator": {
         None: "*",
-        f.makes: "add sub mul truediv pow neg abs concat lt le gt ge eq ne and_ or_",
-        f.multiplies: "matmul",
+        f.makes: """add sub mul truediv floordiv mod pow neg pos abs inv invert concat lt le gt ge eq ne and_ or_ xor
+            lshift rshift""",
+        f.updates: "iadd isub imul itruediv ifloordiv imod ipow iconcat iand ior ixor ilshift irshift",
+        f.multiplies: "matmul imatmul",
         f.loops: "countOf",
         f.finds: "indexOf",
     },
@@ -135,8 +135,8 @@ _PACKAGES: dict[str, dict[Rule | None, str]] = {
     },
     **dict.fromkeys(
         """abc cmath concurrent contextlib dataclasses datetime decimal enum fractions gc importlib inspect io logging
-        matplotlib multiprocessing numbers os posix pprint string sys thread threading time tqdm types typing warnings
-        weakref""".split(),
+        joblib.parallel matplotlib multiprocessing numbers os posix pprint string sys thread threading time timeit
+        tqdm tracemalloc types typing warnings weakref""".split(),
         {None: "*"},
     ),
 }
@@ -146,8 +146,6 @@ _RULES = {
     for rule, names in table.items()
     for name in names.split()
 }
-# These call their first argument, so it is metered in turn.
-_HIGHER_ORDER = "map filter reduce starmap takewhile dropwhile filterfalse apply_along_axis vectorize apply".split()
 _DRAW_FROM_ITERATORS = (f.loops, f.takes_in, f.picks, f.sums, f.sorts, f.selects)
 _SLOW_TO_CALL = ("pandas", "sklearn", "scipy.stats", "scipy.sparse", "numpy.ma")
 
@@ -158,8 +156,8 @@ class Price(NamedTuple):
     steps: int
     draws: int | None
     """The position of the argument that it runs through, which may be an iterator."""
-    runs: int | None
-    """The position of the argument that it calls."""
+    lends_to: str
+    """Its module, if it calls a function that it is given. That function is metered in turn."""
 
 
 @functools.cache
@@ -168,41 +166,13 @@ def steps_for(module: str) -> int:
     return 50 if module.startswith(_SLOW_TO_CALL) else 2
 
 
-def identify(callee: Any) -> tuple[str, str, tuple[Any, ...]]:
-    """The module that defines a callee, its name there, and the object that it is bound to, if any."""
-    kind = type(callee)
-    if kind is np.ufunc:
-        return "numpy", callee.__name__ if callee.signature else "__call__", ()
-    if kind in (BuiltinMethodType, MethodWrapperType, MethodType):
-        owner, name = callee.__self__, getattr(callee, "__name__", "")
-        if kind is MethodType:
-            module = getattr(callee.__func__, "__module__", None) or type(owner).__module__
-        elif owner is None or isinstance(owner, ModuleType):
-            return callee.__module__ or "builtins", name, ()
-        else:
-            module = _home(owner if isinstance(owner, type) else type(owner), name)
-        return module, name, () if isinstance(owner, type) else (owner,)
-    if hasattr(kind, "__objclass__"):  # as in `list.sort(items)`
-        return callee.__objclass__.__module__, callee.__name__, ()
-    if isinstance(callee, type) or hasattr(kind, "__get__"):  # a class, or some kind of function
-        return getattr(callee, "__module__", None) or kind.__module__, getattr(callee, "__name__", ""), ()
-    return kind.__module__, "__call__", ()
-
-
-@functools.cache
-def _home(kind: type, name: str) -> str:
-    """The module of the compiled class that has this method, even if the student's class extends it."""
-    bases = (base for base in kind.__mro__ if name in vars(base) and not isinstance(vars(base)[name], FunctionType))
-    return next(bases, kind).__module__
-
-
 @functools.cache
 def price(module: str, name: str) -> Price:
     parts = module.lstrip("_").split(".")
     package = ".".join(parts[:2]) if ".".join(parts[:2]) in _PACKAGES else parts[0]
     rule = _RULES.get((package, name), _RULES.get((package, "*"), unmodelled))
-    runs = 0 if name in _HIGHER_ORDER and rule is not unmodelled else None
+    lends_to = module.lstrip("_") if calls_its_argument(module, name) else ""
     draws = None
     if (rule in _DRAW_FROM_ITERATORS and package not in ("numpy", "pandas") and name != "sort") or name == "fromiter":
         draws = 1 if rule is f.selects or name == "reduce" else 0
-    return Price(f"{package}.{name}", rule or (None if runs is None else f.one), steps_for(module), draws, runs)
+    return Price(f"{package}.{name}", rule or (f.one if lends_to else None), steps_for(module), draws, lends_to)

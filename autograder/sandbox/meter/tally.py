@@ -53,6 +53,7 @@ class Tally:
         self.unmodelled: dict[str, int] = defaultdict(int)
         self.steps, self.next_look, self.stopped, self.imported = 0, math.inf, False, False
         self.follows_memory = False
+        self.disturbed: str | None = None
         self._rises: dict[str, int] = defaultdict(int)
         self._peak = self._largest = self._kept = self._baseline = 0
         tracemalloc.stop()
@@ -63,6 +64,7 @@ class Tally:
             gc.collect()  # empties the free lists, and makes later collections fall at the same moments
             gc.set_threshold(100, 3, 3)  # garbage in cycles must not pile up, nor differently in each Python
             tracemalloc.start()
+            self._witness = bytes(64)  # its trace is lost if tracing is stopped or cleared, by whatever means
 
     def tick(self, site: str) -> bool:
         self.work[site] += 1
@@ -79,6 +81,11 @@ class Tally:
             self._look(site)
         elif self.steps > self.next_look:
             self._look(site)
+
+    def disturb(self, site: str) -> None:
+        """The student's code stopped, cleared or reset `tracemalloc`."""
+        if self.order and self.order.quantity == "memory" and self.disturbed is None:
+            self.disturbed = site
 
     def unfilled(self, block: range) -> Iterator[int]:
         """The one turn of a loop over blocks."""
@@ -117,16 +124,18 @@ class Tally:
 
     def reading(self) -> dict[str, Any]:
         """Has the shape of `proxy.Reading`."""
-        reading = {
+        reading: dict[str, Any] = {
             "counts": self._counts(),
             "steps": self.steps,
             "stopped": self.stopped,
             "unmodelled": self.unmodelled,
         }
         if self.order and self.order.quantity == "memory":
+            if tracemalloc.get_object_traceback(self._witness) is None:
+                self.disturb("")
             blamed = max(filter(None, self._rises), key=self._rises.__getitem__, default="")
             counts = {PEAK: self._peak, LARGEST: BYTES_IN_A_NUMBER * self._largest}
-            return reading | {"counts": counts, "blamed": blamed, "imported": self.imported}
+            reading |= {"counts": counts, "blamed": blamed, "imported": self.imported, "disturbed": self.disturbed}
         return reading
 
     def _counts(self) -> dict[str, int]:
