@@ -9,6 +9,7 @@ import warnings
 
 import pytest
 
+from autograder.sandbox.gate import Gate
 from autograder.sandbox.library_rule import PERMIT, LibraryRule
 from autograder.sandbox.loader.program import compile_statement
 from autograder.sandbox.meter.hooks import Hooks
@@ -26,7 +27,7 @@ def run(source, metered, namespace=None):
     rule = LibraryRule([])
     hooks = Hooks(rule, {FILE}, {"work"})
     rule.enforced = True
-    namespace = {"__name__": "work", **(namespace or {}), PERMIT: rule.permit, **hooks.by_name()}
+    namespace = {"__name__": "work", **(namespace or {}), PERMIT: Gate(rule).permit, **hooks.by_name()}
     exec(IMPORTS, namespace)
     hooks.tally.begin(Order("work", "all", math.inf, {}))
     errors = []
@@ -73,7 +74,10 @@ dict.fromkeys(_, _); dict(x=_); tuple(_); _.count(_); _.index(_); _.pop(); _.pop
 _.extend(_); _.sort(); _.sum(); _.copy(); next(_); np.sort(_, axis=_); np.dot(_, _); np.asarray(_); np.linalg.inv(_);
 np.where(_, _, _); heapq.heappush(_, _); heapq.nsmallest(2, _); bisect.insort(_, _); statistics.harmonic_mean(_);
 functools.reduce(operator.add, _, _); functools.partial(sorted, reverse=True)(_); collections.Counter(_); box.held;
-_.map(np.sqrt); _.agg(sum); f.to_frame("x").query("x > @i"); eval("i"); copy.copy(_); list.sort(_); note.__doc__
+_.map(np.sqrt); _.agg(sum); f.to_frame("x").query("x > @i"); eval("(i)"); copy.copy(_); list.sort(_); note.__doc__;
+operator.getitem(_, _); operator.contains(_, _); operator.setitem(_, _, _); operator.delitem(_, _); operator.iadd(_, _);
+operator.call(sorted, _); operator.methodcaller("count", _)(_); operator.itemgetter(_)(_); eval("a[i] + len(j)");
+f.expanding().apply(np.sum); f.apply(math.sqrt); f.groupby(f > 0).agg(sorted); np.argpartition(_, _)
 """
 STATEMENTS = """
 $ = _; $ = _; $ += _; $ *= _; $[_] = _; $[_] += _; $[_:] = _; del $[_]; del $[:_]; $, *$ = _; $[_], $[_] = _, _;
@@ -150,7 +154,9 @@ COSTS = {
         v[1:]; X.T; X[:, 0]; X[[0, 1]]; X.reshape(-1); X.ravel(); np.asarray(X); v.take([1]); np.diag(square);
         np.searchsorted(v, 3); v[3] += 1; X[0] = 1; np.einsum("ij->ji", X); np.broadcast_to(v, (n, n)); np.shape(X);
         series.iloc[3]; series.head(); series.to_numpy(); frame[0]; frame.iloc[2:]; np.asarray(series); print(end="");
-        heapq.heappush(items, 1); np.random.choice(v); any(x for x in items); next(iter(table)); sparse.T
+        heapq.heappush(items, 1); np.random.choice(v); any(x for x in items); next(iter(table)); sparse.T;
+        operator.getitem(v, slice(1, n)); operator.contains(table, n); operator.itemgetter(0)([items]);
+        operator.iadd(items, [1]); operator.setitem(v, 0, 1); eval("items[5]"); operator.methodcaller("pop")(items)
     """,
     1: """
         items[1:]; items + [1]; [*items]; [0] * n; -1 in items; items.pop(0); items.insert(0, 1); del items[0];
@@ -162,14 +168,25 @@ COSTS = {
         np.sum(items); np.exp(v); np.add.reduce(v); np.delete(v, 0); np.r_[v, 1]; v.argpartition(2); np.sort(X);
         np.linalg.lstsq(X, v); np.linalg.svd(X, False); np.linalg.norm(X, 2); np.einsum("ij,ij->i", X, X);
         np.searchsorted(items, 3); series.idxmin(); series.drop(0); series[mask]; frame.groupby(0).sum(); series * 2;
-        sparse @ X[0]; scipy.linalg.qr(X, mode="economic"); scipy.special.logsumexp(v); scipy.stats.norm.pdf(v)
+        sparse @ X[0]; scipy.linalg.qr(X, mode="economic"); scipy.special.logsumexp(v); scipy.stats.norm.pdf(v);
+        operator.contains(items, -1); operator.getitem(v, mask); operator.itemgetter(mask)(v); operator.imul(v, 2);
+        operator.delitem(items, 0); operator.setitem(v, mask, 0); operator.methodcaller("count", 1)(items);
+        np.partition(v, range(4)); v.argpartition([0, n // 2, -1]); np.partition(v, range(n - 8, n));
+        np.partition(v, [0] * n); np.partition(X, [0, 1, 2], axis=1); np.partition(v, range(0, n, 8));
+        series.rolling(3).apply(np.sum); series.expanding().apply(len); series.expanding().sum(); eval("v + 1")
     """,
     2: """
         [x for x in items for y in items]; list(map(items.count, items)); sorted(items, key=items.index);
         list(itertools.combinations(items, 2)); sum([[x] for x in items], []); sum(square); np.diag(v); X @ X.T;
         v[:, None] - v; np.subtract.outer(v, v); square @ v; np.linalg.svd(X); np.einsum("i,j->", v, v); np.eye(n);
         scipy.spatial.distance.pdist(X); np.convolve(v, v); series.map(items.count); np.cov(X);
-        list(map(functools.partial(np.dot, v), square)); functools.reduce(operator.add, [[x] for x in items])
+        list(map(functools.partial(np.dot, v), square)); functools.reduce(operator.add, [[x] for x in items]);
+        operator.call(np.outer, v, v); np.outer.__call__(v, v); operator.methodcaller("dot", v)(square);
+        np.partition(v, range(n // 4)); v.argpartition(kth=np.arange(n)); np.partition(a=v, kth=range(0, n, 2));
+        np.argpartition(X, range(n), 0); series.expanding().apply(np.sum); series.rolling(n // 2).apply(max, raw=True);
+        series.expanding().apply(func=np.median); series.apply(v.__contains__); series.pipe(np.diag);
+        exec("for x in items: x in items"); eval(compile("np.outer(v, v)", "f", "eval"));
+        np.frompyfunc(v.__contains__, 1, 1)(v)
     """,
     3: "square @ square; np.linalg.inv(square); scipy.linalg.eigh(square); np.tensordot(square, square, 1)",
 }

@@ -154,11 +154,10 @@ def test_a_wrong_function_earns_nothing_for_speed(judge):
     assert scores(judge(top_k("return np.arange(k)")))["top_k_time"] == 0
 
 
-@pytest.mark.parametrize(("line", "words"), [("np.fft.fft(d)", "line 4 calls numpy.fft"), ("eval('d + 1')", "eval")])
-def test_unmodelled_work_is_paid_and_flagged(judge, line, words):
-    result = judge(top_k(f"{line}\n{SELECTS}"))
+def test_unmodelled_work_is_paid_and_flagged(judge):
+    result = judge(top_k(f"np.fft.fft(d)\n{SELECTS}"))
     assert (result.score, result.status) == (22, "needs_review")
-    assert words in result.review[0]
+    assert "line 4 calls numpy.fft" in result.review[0]
 
 
 def test_unmodelled_work_does_not_excuse_counted_work(judge):
