@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from autograder.course import Course
@@ -19,6 +20,15 @@ def autograder(*arguments, python=sys.executable, **options):
     """Runs the command as a user would."""
     command = [python, "-m", "autograder", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def wait_for(condition):
+    """Gives its first true value."""
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return found
 
 
 def notebook(*sources):

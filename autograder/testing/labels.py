@@ -20,8 +20,8 @@ def readings(got: Any, want: Any, args: tuple[Any, ...], ordered: bool) -> list[
     keeps_order = ordered or _is_sorted_input(want, args)
     if not has_labels(got.index):
         return [got] if keeps_order else [got, got.iloc[positions]]
-    if keeps_order:
-        return [got]
+    if keeps_order and positions != sorted(positions):
+        raise Mismatch("values", "The rows have the right labels, but in another order.")
     return [got.iloc[positions]]
 
 

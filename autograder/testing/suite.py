@@ -74,6 +74,8 @@ class Suite:
                 results[question.id] = score(question, self._cases(question), trials, needed)
                 if any(trial.failure and trial.failure.kind not in _OWN_DOING for trial in trials):
                     doubts += [f"{question.id} lost points, and {obstacle}." for obstacle in proxy.obstacles[:3]]
+                if results[question.id].score:
+                    doubts.append(proxy.tampering)
         review = [submission.review, *proxy.review, *doubts]
         review += [case.review for question in results.values() for case in question.cases]
         return Result(submission.name, list(results.values()), proxy.notes, [*filter(None, dict.fromkeys(review))])

@@ -3,32 +3,25 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
 import pytest
-from support import SOLUTION, grades, with_double
+from support import ROOT, SOLUTION, grades, wait_for, with_double
 
 from autograder.batch import cluster
 from autograder.cli import main
 from autograder.formats.archives import write_zip
 
 
-def start(folder, program, *arguments):
+def start(folder, program, *arguments, **variables):
     folder.mkdir()
     command = [sys.executable, "-m", f"distributed.cli.dask_{program}", "--host", "127.0.0.1", "--no-dashboard"]
-    environment = os.environ | {"TMPDIR": str(folder)}
+    environment = os.environ | {"TMPDIR": str(folder)} | variables
     return psutil.Popen([*command, *arguments], cwd=folder, env=environment, stderr=subprocess.DEVNULL)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.fixture
@@ -79,6 +72,25 @@ def test_a_cluster_gives_the_same_grades_though_a_worker_is_killed(dask, grade, 
     write({"otter.zip": write_zip({"tests/q.py": test.encode()}), "one/a.py": SOLUTION})
     assert main(["grade", "otter.zip", "one", "--out", "otter", "--scheduler", address]) == 0
     assert grades(Path("otter"))["a"]["score"] == "2"
+
+
+def test_a_worker_of_another_version_that_joins_late_is_refused(dask, write, course, tmp_path):
+    address, workers = dask
+    engine = shutil.copytree(ROOT / "autograder", tmp_path / "other/autograder")
+    (engine / "errors.py").write_text((engine / "errors.py").read_text() + "\n")
+    write({f"class/s{n}.py": with_double("open('busy', 'w')\nwhile True: pass") + f"# {n}" for n in range(40)})
+    arguments = ["grade", "toy", "class", "--out", "out", "--course", course.root, "--scheduler", address]
+    with subprocess.Popen(
+        [sys.executable, "-m", "autograder", *arguments], cwd=tmp_path, stderr=subprocess.PIPE
+    ) as run:
+        wait_for(lambda: list(tmp_path.glob("worker*/autograder-*/work/busy")))
+        for worker in workers:
+            worker.kill()
+        options = [address, "--no-nanny", "--dashboard-address", "127.0.0.1:0"]
+        workers.append(late := start(tmp_path / "late", "worker", *options, PYTHONPATH=str(engine.parent)))
+        complaint = run.stderr.read()
+    late.kill()
+    assert run.returncode == 2 and b"lacks this version" in complaint
 
 
 def test_a_cluster_without_workers_is_named(dask, grade, write, monkeypatch):

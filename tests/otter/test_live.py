@@ -205,6 +205,20 @@ DATA_SCIENCE = {
         "import multiprocessing\nwith multiprocessing.Pool(2) as p:\n    sizes = p.map(abs, [-1])",
         "sizes == [1]",
     ),
+    "user": ("import getpass\nwho = getpass.getuser()", "who"),
+    "stored": ("kept = 3\n%store kept\ndel kept\n%store -r kept\n%store -d kept", "kept == 3"),
+    "history": ("bird = 'heron'\n7", "any(cell.startswith('bird') for cell in In) and 7 in Out.values()"),
+    "displays": (
+        "%%capture seen_here\ndisplay(sales)\nplt.plot([1])\nplt.show()",
+        "len(seen_here.outputs) == 2 and 'text/html' in seen_here.outputs[0].data",
+    ),
+    "loop": ("running = asyncio.get_event_loop().is_running()", "running"),
+    "task": ("task = asyncio.ensure_future(asyncio.sleep(0, 5))\nfive = await task", "five == 5"),
+    "clusters": (
+        "from sklearn.cluster import KMeans\nfitted = KMeans(2, n_init=1).fit([[0], [1], [9]])",
+        "len(set(fitted.labels_)) == 2",
+    ),
+    "wrong_second_loop": ("second = asyncio.run(asyncio.sleep(0, 1))", "second"),
     "wrong_input": ("typed = input()", "typed"),
     "wrong_column": ("sns.histplot(data=sales, x='absent')\nplotted = 1", "plotted"),
     "wrong_magic": ("%no_such_magic\nmagical = 1", "magical"),
@@ -242,12 +256,14 @@ def test_a_script_with_a_seed_variable_and_a_threshold(sandbox, tmp_path):
     assert (scores(result), result.score) == ({"seed": 3, "stops": 0}, 4)
 
 
-def test_a_renamed_notebook_loses_its_inline_checks_and_is_flagged(sandbox, tmp_path):
-    zip_path = bundle(tmp_path, {"q1": true("q1", "x == 1")})
-    notebook = cells('import otter\ngrader = otter.Notebook("hw.ipynb")', "x = 1", 'grader.check("q1")', "x = 2")
-    result = compare(sandbox, zip_path, "renamed.ipynb", notebook)
-    assert result.score == 0
-    assert "Under its own name it would score 1." in result.review[0]
+def test_a_renamed_notebook_scores_as_otter_scores_it_under_its_own_name(sandbox, tmp_path):
+    zip_path = bundle(tmp_path, {"q1": true("q1", "x == math.e"), "q2": true("q2", "open('hw.ipynb').read()")})
+    first = 'import otter\ngrader = otter.Notebook("hw.ipynb")\nimport math'
+    notebook = cells(first, "x = math.e", 'grader.check("q1")', "x = 2")
+    original = compare(sandbox, zip_path, "hw.ipynb", notebook)
+    for name in ("hw-1.ipynb", "Copy of hw (1).ipynb", "hw"):
+        result = mark(sandbox, zip_path, {name: notebook})
+        assert (result.questions, result.score, result.status) == (original.questions, 2, "ok")
 
 
 def test_numpy_2_fails_a_doctest_under_otter_but_not_here(sandbox, tmp_path):

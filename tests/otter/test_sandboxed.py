@@ -171,3 +171,59 @@ def test_reprs_agree_with_numpys_own_legacy_mode(value):
     with np.printoptions(legacy="1.25"):
         old = repr({"k": [value, value]})
     assert as_numpy_1(repr({"k": [value, value]})) == old
+
+
+@pytest.mark.parametrize(
+    ("cell", "reason"),
+    [
+        ("open('/content/drive/MyDrive/sales.csv')", "FileNotFoundError"),
+        (
+            "try: import not_installed_here\nexcept ImportError as e: raise ValueError('no backend') from e",
+            "not_installed",
+        ),
+        ("try: open('/etc/passwd')\nexcept OSError: pass", "tried to open /etc/passwd"),
+    ],
+)
+def test_an_obstacle_is_flagged_however_it_is_worded(sandbox, tmp_path, cell, reason):
+    assert reason in mark(sandbox, bundle(tmp_path, {"q1": true("q1", "x")}), cells(cell)).review[0]
+
+
+@pytest.mark.parametrize("settings", [{}, {"seed": 1}])
+def test_an_unseeded_generator_repeats_between_runs_but_not_within_one(sandbox, tmp_path, settings):
+    zip_path = bundle(tmp_path, {"shown": ok("shown", ">>> a, b"), "apart": true("apart", "a != b")}, **settings)
+    draw = "import numpy, random\n{} = numpy.random.default_rng().random(), random.Random().random()"
+    first, second = (mark(sandbox, zip_path, cells(draw.format("a"), draw.format("b"))) for _ in range(2))
+    assert first == second and scores(first) == {"apart": 1, "shown": 0}
+
+
+HIDDEN_TESTS = {
+    "doctest": ok("q1", ">>> f(2)\n4", {"code": ">>> f(8642)\n0"}),
+    "function": raising("q1", ("", "f", "assert f(2) == 4"), ("hidden=True", "f", "assert f(8642) == 0")),
+}
+CARRIERS = {
+    "a later test": ["seen = []\ndef f(x):\n    seen.append(x)\n    return x * x\ndef g(): return seen"],
+    "a later cell": ["def f(x):\n    global last\n    last = x\n    return 4", "grader.check('q1')", "{}[last]"],
+    "the stack": [
+        "import inspect\ndef f(x):\n    raise ValueError([s.frame.f_locals.get('source') for s in inspect.stack(0)])"
+    ],
+}
+
+
+@pytest.mark.parametrize("test", HIDDEN_TESTS.values(), ids=HIDDEN_TESTS)
+@pytest.mark.parametrize("work", CARRIERS.values(), ids=CARRIERS)
+def test_a_hidden_input_does_not_come_back(sandbox, tmp_path, test, work):
+    tests = {"q1": test, "q2": ok("q2", ">>> g()\n1")}
+    exposed = mark(sandbox, bundle(tmp_path, tests, show_hidden=True), cells(GRADER, *work))
+    assert "8642" in repr([exposed.notes, [question.cases[0] for question in exposed.questions]])
+    result = mark(sandbox, bundle(tmp_path, tests), cells(GRADER, *work))
+    assert "8642" not in repr(result.for_student())
+    assert scores(result) == scores(exposed)
+    assert result.questions[1].cases[0].failure.call == "g()"
+
+
+def test_totals_are_rounded_alike(sandbox, tmp_path):
+    zip_path = bundle(tmp_path, {"q": true("q", *["1"] * 10, points=3), "r": true("r", "1", "0", "0")})
+    exam, result = OtterSource(zip_path).open(), mark(sandbox, zip_path, cells())
+    assert result.score == 3.3333
+    assert b",3.0,0.3333,3.3333," in exam.class_files({"a": result})["final_grades.csv"]
+    assert [test.get("score") for test in json.loads(exam.results_json(result))["tests"]] == [None, 3, 0.3333]

@@ -1,11 +1,19 @@
 """Leaving out experiments must give what a full run gives."""
 
 import contextlib
+import dataclasses
 import marshal
 import random
+import sys
+from types import ModuleType
 
-from support import FULL, scores, with_double
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from support import FULL, SOLUTION, first_failure, notebook, scores, with_double
 
+from autograder.course import Limits
+from autograder.sandbox import randomness
 from autograder.sandbox.library_rule import PERMIT
 from autograder.sandbox.loader import program, syntax
 
@@ -98,3 +106,134 @@ def test_an_experiment_is_not_run(mark):
 def test_settings_are_run(mark):
     deep = "import sys\nsys.setrecursionlimit(9000)\ndef deep(n): return deep(n - 1) if n else 2"
     assert scores(mark(with_double("return deep(5000) * x", deep))) == FULL
+
+
+LIBRARY = """
+level, table = 1, {}
+def tune(n):
+    global level
+    before, level = level, n
+    return before
+def current(): return table
+class Switch:
+    def flip(self): tune(-level)
+"""
+WITH_LIBRARIES = [
+    "gadget.tune({n})",
+    "before = gadget.tune({n})",
+    "from gadget import tune as adjust",
+    "adjust({n})",
+    "gadget.level = {n}",
+    "gadget.table['k'] = {n}",
+    "held = gadget.current()",
+    "held['k'] = {n}",
+    "switch = gadget.Switch()",
+    "switch.flip()",
+    "other = gadget",
+    "other.tune(k)",
+    "k = {n}",
+    "def set_up(n):\n    import gadget as inner\n    inner.tune(n)",
+    "set_up({n})",
+    "np.set_printoptions(precision={n} % 8)",
+    "old = np.seterr(divide='raise')",
+    "from numpy import seterr as choose",
+    "choose(divide='ignore')",
+    "settings = np",
+    "settings.set_printoptions(precision=k % 8)",
+    "np.random.seed({n})",
+    "random.seed({n})",
+    "noise = np.random.rand(), random.random()",
+    "drawn = np.random.rand(), random.random()",
+    "def experiment(seed):\n    np.random.seed(seed)\n    return np.mean(np.random.rand(3))",
+    "result = experiment({n})",
+    "data = np.arange({n})",
+    "np.mean(data)",
+    "class Model:\n    def get(self):\n        raise NotImplementedError",
+    "class Model:\n    def __init__(self): pass\n    def get(self): pass",
+    "Model.get = lambda self: {n}",
+    "setattr(Model, 'get', lambda self: -{n})",
+]
+READERS = ["gadget.level, dict(gadget.table)", "str(np.array([1 / 3])), np.geterr()", "drawn", "Model().get() + 0"]
+
+
+def test_generated_programs_that_use_libraries_give_the_same_function(monkeypatch):
+    def in_fresh_libraries(codes):
+        monkeypatch.setitem(sys.modules, "gadget", ModuleType("gadget"))
+        exec(LIBRARY, vars(sys.modules["gadget"]))
+        with np.errstate(), np.printoptions(), randomness.borrowed():
+            randomness.seed(0)
+            return outcome(codes)
+
+    rng, left_out = random.Random(0), 0
+    in_fresh_libraries([])
+    for _ in range(1200):
+        lines = [statement.format(n=rng.randint(2, 99)) for statement in rng.choices(WITH_LIBRARIES, k=12)]
+        last = f"def f(): return {rng.choice(READERS)}"
+        source = "\n".join(["import gadget, random, numpy as np", "k = 1", *lines, last])
+        everything = [program.compile_statement(node, "s") for node in syntax.parse(source)]
+        plan = program.prepare({"s": source}, ["f", "Model"], [])
+        needed = [marshal.loads(plan["steps"][index]["code"]) for index in plan["slices"]["f"]]
+        right = in_fresh_libraries(everything)
+        if not isinstance(right, type):  # a leftover stub is forgiven, so the loader may do better than an error
+            assert in_fresh_libraries(needed) == right, source
+        left_out += len(everything) - len(needed)
+    assert left_out > 4000
+
+
+@pytest.mark.parametrize(
+    ("before", "factor"),
+    [
+        ("import calendar\ncalendar.setfirstweekday(2)", "calendar.firstweekday()"),
+        ("import csv\ncsv.field_size_limit(2)", "csv.field_size_limit()"),
+        ("import os\nprevious = os.umask(2)", "os.umask(2)"),
+        ("import matplotlib\nmatplotlib.rc('lines', linewidth=2)", "matplotlib.rcParams['lines.linewidth']"),
+        ("import matplotlib\nfrom pylab import plot", "len([matplotlib.pyplot, 0])"),
+        (
+            "from sklearn.experimental import enable_iterative_imputer\nfrom sklearn.impute import IterativeImputer as I",
+            "len([I, 0])",
+        ),
+    ],
+    ids=range(6),
+)
+def test_what_configures_a_library_is_run(mark, toy, before, factor):
+    patient = dataclasses.replace(toy, settings=replace(toy.settings, limits=Limits()))
+    assert scores(mark(with_double(f"return {factor} * x", before), patient)) == FULL
+
+
+@pytest.mark.parametrize("fill", ["Tally.{0} = {0}", "setattr(Tally, '{0}', {0})", "class Tally(Tally): {0} = {0}"])
+def test_a_stub_class_may_be_filled_in_later(mark, toy, fill):
+    methods = {
+        "__init__": "def __init__(self, start): self.sum = start",
+        "add": "def add(self, amount): self.sum += amount",
+        "value": "def value(self): return self.sum",
+    }
+    cells = [toy.recording.template, *(f"{code}\n{fill.format(name)}" for name, code in methods.items())]
+    assert scores(mark({"toy.ipynb": notebook(*cells)}))["Tally"] == 1
+
+
+def test_slow_seeded_experiments_are_left_out(mark):
+    experiments = "def trial(seed):\n    np.random.seed(seed)\n    while True: double(np.random.rand())\n"
+    experiments += "".join(f"print(trial({seed}))\n" for seed in range(4))
+    result = mark(with_double("return TWO * x") + experiments + "TWO = np.sqrt(4)")
+    assert (scores(result), result.notes) == (FULL, [])
+
+
+def test_hanging_experiments_do_not_cost_a_later_constant(mark):
+    source = "TWO = np.ones(1)\n" + "while TWO[0]: print(TWO)\n" * 5 + "TWO = np.sqrt([4])\n"
+    assert scores(mark(with_double("return TWO * x", source))) == FULL
+
+
+def test_thousands_of_statements(mark, toy):
+    patient = dataclasses.replace(toy, settings=replace(toy.settings, limits=Limits()))
+    chains = "unused = np.ones(3)\nk = 2.0\n" + "unused = unused + 1\nk = abs(k)\n" * 5000
+    result = mark(with_double("return k * x", chains), patient)
+    assert (scores(result), result.status) == (FULL, "ok")
+
+
+@pytest.mark.parametrize(
+    "use", ["from tools import double", "from tools import *", "import tools\ndouble = tools.double"]
+)
+def test_a_helpers_syntax_error_is_named(mark, use):
+    main = SOLUTION.replace("def double", "def other") + use
+    failure = first_failure(mark({"toy.py": main, "tools.py": "\ndef double(x):\n    return 2 * x)\n"})).failure
+    assert "SyntaxError" in failure.message and (failure.place.file, failure.place.line) == ("tools.py", 3)
