@@ -68,14 +68,12 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     review: str = ""
     """Why a person should look at this verdict, if so."""
     growth: Growth | None = None
-    lost_to_hidden: bool = False
-    """A public test that passed, and lost its points only because a hidden one failed."""
+    in_public: "CaseResult | None" = None
+    """How a public test stands on the public tests alone, if a hidden one changed its points or its hint."""
 
     def before_release(self) -> "CaseResult":
-        """As it stands while the hidden tests' verdicts are secret."""
-        if not self.lost_to_hidden:
-            return self
-        return replace(self, score=self.points, failure=None, hint="", lost_to_hidden=False)
+        """As it is shown while the hidden tests' verdicts are secret."""
+        return self.in_public or self
 
     def details(self) -> list[tuple[str, str]]:
         """What explains the failure below its message, as labels and texts."""

@@ -80,6 +80,6 @@ def verdicts(result):
 
 def live_verdicts(results):
     return {
-        name: (test.score, test.possible, [case.passed for case in test.test_case_results])
+        name: (round(test.score, 4), round(test.possible, 4), [case.passed for case in test.test_case_results])
         for name, test in results.results.items()
     }

@@ -33,7 +33,7 @@ def _entries(number: int, question: QuestionResult, hidden_visibility: str) -> l
         # Rounding the running total makes the rounded shares add up to the question's points.
         before, points = round(points, DECIMALS), points + case.points
         share = round(round(points, DECIMALS) - before, DECIMALS)
-        if final.lost_to_hidden:
+        if final.failure and not case.failure:
             forfeited, reason = round(forfeited + share, DECIMALS), final.feedback()
         entries.append(
             {

@@ -187,6 +187,8 @@ class Proxy:
             if self.reading.stopped and not (reply.problem and reply.problem.forbidden):
                 raise Fault(Failure("cost", "Your code was stopped by the work meter."))
         if reply.missing:
+            for problem in self._failed:  # any of them may have been meant to define the name
+                self._meet(problem.obstacle)
             raise Fault(self._not_loaded(call.name) or Failure("load", f"`{call.name}` is not defined."))
         if reply.problem:
             raise Fault(self._explain(reply.problem, call), reply.problem.forbidden)

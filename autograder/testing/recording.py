@@ -29,6 +29,7 @@ class Answer(Struct, frozen=True):
     call: bytes
     parameters: list[str]
     value: bytes
+    compared: bool
     run: int = 0
     """Each size of a cost measurement is a run of its own, since a verdict may skip it."""
 

@@ -10,15 +10,13 @@ from autograder.testing.recording import Case, Question
 from autograder.testing.trial import Trial
 
 
-def barred(
-    question: Question, case: Case, trials: list[Trial], needed: QuestionResult | None, knows_hidden: bool = True
-) -> str:
-    """Why a case earns nothing, whatever its own answers. Unless it `knows_hidden`, only public tests count."""
-    if needed and any(c.failure for c in needed.cases if knows_hidden or not (c.hidden or c.lost_to_hidden)):
+def barred(question: Question, case: Case, trials: list[Trial], needed: QuestionResult | None) -> str:
+    """Why a case earns nothing, whatever its own answers."""
+    if needed and not needed.passed:
         return f"This question counts once `{needed.id}` is right."
     has_run = any(trial.case is case for trial in trials)
     for trial in trials:
-        if not trial.failure or trial.case is case or (trial.case.hidden and not knows_hidden):
+        if not trial.failure or trial.case is case:
             continue
         if trial.failure.kind == "forbidden":
             return "Calling a library that is not allowed forfeits the whole question."
@@ -30,35 +28,43 @@ def barred(
     return ""
 
 
+def in_public(question: QuestionResult | None) -> QuestionResult | None:
+    """As far as the public tests show."""
+    return (
+        None
+        if question is None
+        else replace(question, cases=[c.before_release() for c in question.cases if not c.hidden])
+    )
+
+
 def score(question: Question, cases: list[Case], trials: list[Trial], needed: QuestionResult | None) -> QuestionResult:
-    by_case = {trial.case.id: trial for trial in trials}
-    hints = _hints(trials)
-    results = []
-    for case in cases:
-        trial = by_case.get(case.id)
-        result = CaseResult(
-            case.id, case.title, case.hidden, float(case.points), 0.0, growth=trial.growth if trial else None
-        )
-        if trial and trial.failure:
-            fallback = case.hint if trial.failure.kind not in ("load", "unwritten") else ""
-            result = replace(result, failure=trial.failure, hint=hints.get(case.id, fallback))
-        elif reason := barred(question, case, trials, needed):
-            in_public = "" if case.hidden else barred(question, case, trials, needed, knows_hidden=False)
-            lost_to_hidden = not case.hidden and not in_public
-            result = replace(result, failure=Failure("skipped", in_public or reason), lost_to_hidden=lost_to_hidden)
-        else:
-            review = f"{question.id}: {trial.review}" if trial and trial.review else ""
-            result = replace(result, score=result.points, review=review)
-        results.append(result)
+    results = _score_cases(question, cases, trials, needed)
+    public = [case for case in cases if not case.hidden], [trial for trial in trials if not trial.case.hidden]
+    for position, alone in enumerate(_score_cases(question, *public, in_public(needed))):
+        if alone != results[position]:
+            results[position] = replace(results[position], in_public=alone)
     points = sum((case.points for case in cases), Fraction())
     earned = sum((case.points for case, result in zip(cases, results, strict=True) if not result.failure), Fraction())
     return QuestionResult(question.id, float(round(points, DECIMALS)), float(round(earned, DECIMALS)), results)
 
 
-def _hints(trials: list[Trial]) -> dict[str, str]:
-    """A public case's hint rests on public cases alone, or it would tell how the hidden ones went."""
-    public = [trial for trial in trials if not trial.case.hidden]
-    from_all = diagnose(trials)
-    return {t.case.id: from_all[t.case.id] for t in trials if t.case.hidden and t.case.id in from_all} | diagnose(
-        public
-    )
+def _score_cases(
+    question: Question, cases: list[Case], trials: list[Trial], needed: QuestionResult | None
+) -> list[CaseResult]:
+    by_case, hints = {trial.case.id: trial for trial in trials}, diagnose(trials)
+    results = []
+    for case in cases:
+        trial = by_case.get(case.id)
+        result = CaseResult(case.id, case.title, case.hidden, float(case.points), 0.0)
+        if trial:
+            result = replace(result, growth=trial.growth)
+        if trial and trial.failure:
+            fallback = case.hint if trial.failure.kind not in ("load", "unwritten") else ""
+            result = replace(result, failure=trial.failure, hint=hints.get(case.id, fallback))
+        elif reason := barred(question, case, trials, needed):
+            result = replace(result, failure=Failure("skipped", reason))
+        else:
+            review = f"{question.id}: {trial.review}" if trial and trial.review else ""
+            result = replace(result, score=result.points, review=review)
+        results.append(result)
+    return results

@@ -16,7 +16,7 @@ from autograder.sandbox.proxy import Proxy
 from autograder.submission import Submission
 from autograder.testing import recorder, session
 from autograder.testing.recording import Case, Question, Recording
-from autograder.testing.scoring import barred, score
+from autograder.testing.scoring import barred, in_public, score
 from autograder.testing.trial import Trial
 
 RECORDING, SETTINGS = "recording.bin", "assignment.toml"
@@ -100,7 +100,7 @@ class Suite:
         """Runs each case that could still earn its points, or be shown as if it could."""
         trials: list[Trial] = []
         for case in self._cases(question):
-            if not barred(question, case, trials, needed, knows_hidden=case.hidden):
+            if not barred(question, case, trials, needed if case.hidden else in_public(needed)):
                 proxy.start_test(case.hidden)
                 trial = Trial(case, proxy, self.recording.tables)
                 trial.end(session.run(self.tests[case.id], trial))

@@ -127,7 +127,7 @@ class Trial:
             may_tell = any(not earlier.comparison and is_data(earlier.got) for earlier in self.history)
             recorded = wire.encode(call._replace(args=(), kwargs={}) if may_tell else call)
             value = wire.encode(form_of(exchange.got))
-        self.answers.append(Answer(call.name, recorded, exchange.parameters, value, self.run))
+        self.answers.append(Answer(call.name, recorded, exchange.parameters, value, bool(comparison), self.run))
         self.history.append(exchange)
         if comparison:
             self._compare(exchange, comparison, exchange.got)

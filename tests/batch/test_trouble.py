@@ -24,7 +24,8 @@ from autograder.sandbox import worker
 COMMAND = [sys.executable, "-m", "autograder", "grade", "toy", "class", "--out", "out", "--course", "course"]
 # Says that it has begun, and waits until it is let go.
 HELD = with_double(
-    "if len(x) == 3:\n    open('busy', 'w').close()\n    while not os.path.exists('go'): time.sleep(0.01)\nreturn 2 * x",
+    "if len(x) == 3:\n    open('busy', 'w').close()\n    while not os.path.exists('go'): time.sleep(0.01)"
+    "\nreturn 2 * x",
     "import os, time",
 )
 
@@ -51,7 +52,8 @@ def unhurried(course):
 def held_worker(grader, tmp_path):
     busy = wait_for(lambda: next(tmp_path.glob("tmp/*/work/busy"), None))
     busy.unlink()
-    return next(p for p in grader.children(recursive=True) if p.cwd() == str(busy.parent)), busy.with_name("go")
+    inside = (p for p in grader.children(recursive=True) if p.as_dict(["cwd"])["cwd"] == str(busy.parent))
+    return next(inside), busy.with_name("go")
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])

@@ -7,11 +7,12 @@ import pytest
 from support import FULL, SOLUTION, notebook
 
 from autograder.batch.inputs import find_handins
-from autograder.batch.otter.notebook import find_work, imported_modules, layout_use
+from autograder.batch.otter.notebook import find_work, layout_use
 from autograder.batch.similarity import fingerprints
 from autograder.formats.archives import write_files
 from autograder.formats.submissions import Brief, choose
 from autograder.formats.written import written_answers
+from autograder.sandbox.libraries import imported_modules
 from autograder.sandbox.loader import syntax
 from autograder.student.drafts import find_drafts
 

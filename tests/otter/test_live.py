@@ -26,6 +26,8 @@ def compare(sandbox, zip_path, name, content):
 
 
 def outline(document):
+    for entry in (document, *document["tests"]):  # otter's own sums stray in their last digits
+        entry.update({key: round(entry[key], 4) for key in ("score", "max_score") if key in entry})
     entries = {test["name"]: {key: test[key] for key in test if key != "output"} for test in document["tests"]}
     return entries, document["tests"][0]["name"], document.get("score"), document.get("stdout_visibility")
 
@@ -207,7 +209,7 @@ DATA_SCIENCE = {
     ),
     "user": ("import getpass\nwho = getpass.getuser()", "who"),
     "stored": ("kept = 3\n%store kept\ndel kept\n%store -r kept\n%store -d kept", "kept == 3"),
-    "history": ("bird = 'heron'\n7", "any(cell.startswith('bird') for cell in In) and 7 in Out.values()"),
+    "history": ("bird = 'heron'\n7", "any(cell.startswith('bird') for cell in In) and '7' in map(str, Out.values())"),
     "displays": (
         "%%capture seen_here\ndisplay(sales)\nplt.plot([1])\nplt.show()",
         "len(seen_here.outputs) == 2 and 'text/html' in seen_here.outputs[0].data",

@@ -189,7 +189,8 @@ def test_generated_programs_that_use_libraries_give_the_same_function(monkeypatc
         ("import matplotlib\nmatplotlib.rc('lines', linewidth=2)", "matplotlib.rcParams['lines.linewidth']"),
         ("import matplotlib\nfrom pylab import plot", "len([matplotlib.pyplot, 0])"),
         (
-            "from sklearn.experimental import enable_iterative_imputer\nfrom sklearn.impute import IterativeImputer as I",
+            "from sklearn.experimental import enable_iterative_imputer\n"
+            "from sklearn.impute import IterativeImputer as I",
             "len([I, 0])",
         ),
     ],
@@ -212,7 +213,7 @@ def test_a_stub_class_may_be_filled_in_later(mark, toy, fill):
 
 
 def test_slow_seeded_experiments_are_left_out(mark):
-    experiments = "def trial(seed):\n    np.random.seed(seed)\n    while True: double(np.random.rand())\n"
+    experiments = "def trial(seed):\n    np.random.seed(seed)\n    while True: total(np.random.rand())\n"
     experiments += "".join(f"print(trial({seed}))\n" for seed in range(4))
     result = mark(with_double("return TWO * x") + experiments + "TWO = np.sqrt(4)")
     assert (scores(result), result.notes) == (FULL, [])

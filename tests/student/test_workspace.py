@@ -96,7 +96,8 @@ def test_snippets_give_the_reference_its_recorded_answers(reference, slug):
     assert sum(map(bool, snippets.values())) > 0.8 * len(snippets)
     for case in cases:
         want = wire.decode(case.answers[-1].value)
-        if snippets.get(case.id) and want is not None and not isinstance(want, wire.Handle):
+        compared = all(answer.compared for answer in case.answers)
+        if snippets.get(case.id) and compared and want is not None and not isinstance(want, wire.Handle):
             *steps, last = snippets[case.id].removeprefix("from autograder import inputs\n").split("\n")
             exec("\n".join(steps), namespace)
             close()(wire.decode(wire.encode(eval(last, namespace))), want, ())

@@ -118,5 +118,5 @@ def test_an_equally_bad_answer_is_not_taken_for_a_known_mistake(mark, course):
 
 
 def test_one_chance_match_earns_no_hint(mark):
-    result = mark(with_double("return x**2 if len(x) == 5 else x"))
+    result = mark(with_double("return x**2 if len(x) == 3 else x"))
     assert "That is the square." not in [case.hint for case in result.questions[0].cases]

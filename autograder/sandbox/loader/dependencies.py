@@ -110,7 +110,7 @@ class _Search:
             self.has_all_imports = True
             self.pending += known.imports
         # What it draws depends on every seed and draw before it. A test's own calls start from a fresh seed.
-        if self.in_doubt and index in known.drawing and facts.binds and not facts.passive:
+        if self.in_doubt and index in known.drawing and facts.computes:
             while self.undrawn and self.undrawn[-1] < index:
                 self._keep_running([self.undrawn.pop()])
 

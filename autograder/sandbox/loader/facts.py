@@ -40,6 +40,8 @@ class Facts:
     bare_call: str = ""
     """The chain that the statement calls, if it does nothing else."""
     bases: set[str] = field(default_factory=set)
+    computes: bool = False
+    """Makes a call now, other than in a decorator."""
     passive: bool = False
     """Only defines: it runs none of the student's code, and what it binds has no state."""
 
@@ -47,6 +49,7 @@ class Facts:
 def facts_of(statement: ast.stmt, local_modules: Collection[str]) -> Facts:
     facts = Facts()
     _read_scope([statement], facts, frozenset(), top=True)
+    facts.computes = _computes(statement)
     packages = {module.partition(".")[0] for module in facts.modules}
     local = any(package in local_modules or not _is_installed(package) for package in packages)
     if local:
@@ -71,6 +74,15 @@ def facts_of(statement: ast.stmt, local_modules: Collection[str]) -> Facts:
 @functools.cache
 def _is_installed(package: str) -> bool:
     return package in sys.modules or importlib.util.find_spec(package) is not None
+
+
+def _computes(node: ast.AST) -> bool:
+    match node:
+        case ast.ClassDef(body=body):
+            return any(map(_computes, body))
+        case ast.FunctionDef(args=arguments):
+            node = arguments
+    return any(isinstance(part, ast.Call) for part in ast.walk(node))
 
 
 def _is_constant(statement: ast.stmt) -> bool:

@@ -5,9 +5,9 @@ No list of such calls could be complete. So the lists here name what is harmless
 
 import builtins
 import functools
-import importlib.util
 import re
 import sys
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from autograder.sandbox.loader.facts import Facts
@@ -19,12 +19,21 @@ _FOR_SHOW = frozenset(
 )
 # These compute, except through names that say otherwise.
 _COMPUTING = frozenset(
-    """numpy pandas scipy sklearn statsmodels torch xgboost lightgbm networkx sympy PIL bisect collections copy
-    dataclasses functools heapq itertools json math operator pathlib random re statistics string time typing""".split()
+    """numpy pandas scipy sklearn statsmodels torch tensorflow keras xgboost lightgbm imblearn shap networkx sympy PIL
+    skimage cv2 joblib psutil abc bisect cmath collections concurrent copy csv dataclasses datetime enum fractions
+    functools glob heapq io itertools json math multiprocessing numbers operator pathlib pickle queue random re
+    statistics string textwrap time tracemalloc typing""".split()
 )
-_ONLY_STOPS = ("exit", ".abort", ".sleep")
-_SETTING = re.compile(r"\.(_*(re)?set|\w*(option|config|register|enable|disable|errstate|default)|use\b|__)", re.I)
-_DRAWING = re.compile(r"random|seed|sample|shuffle|rvs|split|fit|\.rand|make_", re.I)
+_SETTING = re.compile(
+    r"\.(_*(re)?set(?!diff|xor|_index)|\w*(option|config|register|enable|disable|errstate)|use\b|__)", re.I
+)
+_INERT = re.compile(
+    r"""os|os\.(path|get|listdir).* | sys|sys\.(get|std|float_info|maxsize|version).* | warnings|warnings\.warn
+    | .*(exit|\.abort|\.sleep)""",
+    re.VERBOSE,
+)
+_DRAWING = re.compile(r"random|seed|sample|shuffle|rvs|split|\.rand|make_")
+_DRAWING_METHODS = (".sample", ".rvs", ".fit", ".fit_transform", ".fit_predict")
 
 
 class LibraryState:
@@ -47,12 +56,13 @@ class LibraryState:
         paths += [path for chain in facts.assigned for path in self._paths(chain)]
         # A call whose result is dropped and that is given no variable is made for nothing but its effect.
         if facts.bare_call and facts.uses.isdisjoint(self._variables):
-            paths += [path for path in self._paths(facts.bare_call) if _package(path) not in _FOR_SHOW]
-        return {_package(path) for path in paths if not path.endswith(_ONLY_STOPS)}
+            paths += self._paths(facts.bare_call)
+        return {_package(path) for path in paths if not _INERT.fullmatch(path)}
 
     def may_draw(self, facts: Facts) -> bool:
         """Whether a statement may use the global random generators, or seed them."""
-        return any(_DRAWING.search(path) for chain in facts.chains for path in (chain, *self._paths(chain)))
+        paths = (path for chain in facts.chains for path in self._paths(chain))
+        return any(map(_DRAWING.search, paths)) or any(chain.endswith(_DRAWING_METHODS) for chain in facts.chains)
 
     def relies_on_other_imports(self, facts: Facts) -> bool:
         """Whether it names a submodule, such as `matplotlib.pyplot`, that only another library can have imported."""
@@ -75,9 +85,8 @@ def is_for_show(package: str) -> bool:
 
 def _may_configure(path: str) -> bool:
     package = _package(path)
-    if package in _COMPUTING or package in _FOR_SHOW:
-        return bool(_SETTING.search(path))
-    return path != "os" and not path.startswith("os.path")
+    is_known = package in _COMPUTING or package in _FOR_SHOW
+    return not is_known or bool(_SETTING.search(path))
 
 
 def _package(path: str) -> str:
@@ -94,6 +103,6 @@ def _is_submodule(path: str) -> bool:
     package, _, name = path.partition(".")
     if package in ("numpy", "pandas", "scipy") or path in sys.modules or "." in name:  # those load their own
         return False
-    spec = importlib.util.find_spec(package) if package.isidentifier() and package != "__main__" else None
+    spec = getattr(sys.modules.get(package), "__spec__", None) or PathFinder.find_spec(package)
     folders = (spec and spec.submodule_search_locations) or []
     return any(Path(folder, name[:100]).is_dir() or Path(folder, f"{name[:100]}.py").exists() for folder in folders)
