@@ -5,6 +5,9 @@
 import importlib
 import os
 import sys
+from pathlib import Path
+
+ENGINE = Path(__file__).resolve().parent
 
 # Sums must not depend on how many cores share them, and OpenMP hangs in a fork once it has used two
 # threads. The libraries read these settings when they are first imported.

@@ -1,15 +1,18 @@
 """What must be in place before a check can start. This file must run on an old Python, with nothing installed."""
 
 import importlib.util
+import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
-ENGINE = Path(__file__).resolve().parent
+from autograder import ENGINE
+
 IS_STUDENT_COPY = not (ENGINE / "authoring").is_dir()
 
-_MODULES = ("matplotlib", "msgspec", "numpy", "pandas", "psutil", "pytest", "rich", "scipy", "sklearn")
+CHECKING_PACKAGES = ("msgspec", "numpy", "psutil", "pytest", "rich")
+MODELLING_PACKAGES = {"matplotlib": "matplotlib", "pandas": "pandas", "scipy": "scipy", "sklearn": "scikit-learn"}
+"""By the names that they are imported as. A student needs those that their assignment uses."""
 
 
 def problem(in_notebook: bool = False) -> str:
@@ -19,8 +22,14 @@ def problem(in_notebook: bool = False) -> str:
             f"This is Python {sys.version.split()[0]}, and the checks need 3.11 or newer; install it from python.org, "
             "or run: conda create -n ml python=3.12, then: conda activate ml"
         )
-    missing = [module for module in _MODULES if not importlib.util.find_spec(module)]
+    missing = [module for module in _required() if not importlib.util.find_spec(module)]
     return not_installed(", ".join(missing), in_notebook) if missing else ""
+
+
+def _required() -> "list[str]":
+    requirements = ENGINE.parent / "requirements.txt"
+    listed = re.findall(r"[\w-]+", requirements.read_text()) if IS_STUDENT_COPY and requirements.exists() else []
+    return sorted([*CHECKING_PACKAGES, *(name for name, package in MODELLING_PACKAGES.items() if package in listed)])
 
 
 def not_installed(modules: str, in_notebook: bool = False) -> str:

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.formats.archives import write_files
+from autograder.files.archives import write_files
+from autograder.files.course import Course
 
 DUE = datetime(2031, 3, 4, 23, 59)
 """In UTC. Every tenth student is an hour late."""
@@ -181,9 +181,9 @@ def _roster(layout: str, students: list[Student], points: float) -> list[list[st
 
 
 def main() -> None:
-    from autograder.authoring.templates import Templates
     from autograder.demo import sample_class
-    from autograder.testing.suite import Suite
+    from autograder.export.templates import Templates
+    from autograder.marking.course_marker import CourseMarker
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("layout", choices=LAYOUTS)
@@ -191,9 +191,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--slug", default="knn", help="an assignment that has a sample_class.toml")
     options = parser.parse_args()
-    assignment = Course.find().assignment(options.slug)
-    recording = Suite.record(assignment).recording
-    samples = sample_class(assignment, Templates(assignment, recording), assignment.reference / "sample_class.toml")
+    master = Course.find().master(options.slug)
+    recording = CourseMarker.record(master).recording
+    samples = sample_class(master, Templates(master, recording), master.reference / "sample_class.toml")
     points = sum(question.points for question in recording.questions)
     works = distinct_works(samples, options.slug)
     print(*make_class(options.folder, options.layout, options.size, works, points), sep="\n")

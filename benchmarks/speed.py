@@ -28,12 +28,12 @@ import psutil
 from classes import distinct_works, make_class
 from otter_courses import LIGHT, PLOTS, write_nbgrader_course
 
-from autograder.authoring.templates import Templates
-from autograder.course import Assignment, Course
 from autograder.demo import sample_class
-from autograder.formats.notebooks import write_cells
+from autograder.export.templates import Templates
+from autograder.files.course import Course, Master
+from autograder.files.notebooks import write_cells
+from autograder.marking.course_marker import CourseMarker
 from autograder.sandbox.pool import cores
-from autograder.testing.suite import Suite
 
 BANK = Course.bundled()
 WORKERS = cores()
@@ -56,9 +56,9 @@ def typical(measure: Callable[[], float], times: int = 5) -> float:
     return statistics.median(measure() for _ in range(times))
 
 
-def grade(assignment: object, work: Path, *options: object) -> tuple[float, dict[str, float]]:
+def grade(master: object, work: Path, *options: object) -> tuple[float, dict[str, float]]:
     with tempfile.TemporaryDirectory() as out:
-        seconds = timed(*OURS, "grade", assignment, work, "--out", out, *options)
+        seconds = timed(*OURS, "grade", master, work, "--out", out, *options)
         with open(Path(out, "grades.csv"), encoding="utf-8-sig") as file:
             return seconds, {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
 
@@ -124,12 +124,12 @@ def plots(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
 
 
 def bank(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
-    for assignment in BANK.assignments(options.slug):
-        slug = assignment.slug
+    for master in BANK.masters(options.slug):
+        slug = master.slug
         timed(*OURS, "build", slug, "--out", folder)
         (folder / slug).mkdir()
         notebooks = [folder / slug / f"student{number}.ipynb" for number in range(40)]
-        for path, (_, content) in zip(notebooks, distinct_works(solved(assignment), slug), strict=False):
+        for path, (_, content) in zip(notebooks, distinct_works(solved(master), slug), strict=False):
             path.write_bytes(content)
         seconds, scores = grade(slug, folder / slug)
         with ThreadPoolExecutor(WORKERS) as pool:
@@ -137,10 +137,10 @@ def bank(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
         yield f"40 solved `{slug}` notebooks", seconds, "otter run", theirs
 
 
-def solved(assignment: Assignment) -> dict[str, bytes]:
-    templates = Templates(assignment, Suite.record(assignment).recording)
-    source = assignment.read(assignment.reference / "solution.py")
-    return {f"{assignment.slug}.ipynb": write_cells(templates.solved_cells(source))}
+def solved(master: Master) -> dict[str, bytes]:
+    templates = Templates(master, CourseMarker.record(master).recording)
+    source = master.read(master.reference / "solution.py")
+    return {f"{master.slug}.ipynb": write_cells(templates.solved_cells(source))}
 
 
 def student(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
@@ -148,7 +148,7 @@ def student(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
     with zipfile.ZipFile(folder / "lasso-student.zip") as archive:
         archive.extractall(folder)
     home = folder / "lasso"
-    ((name, content),) = solved(BANK.assignment("lasso")).items()
+    ((name, content),) = solved(BANK.master("lasso")).items()
     (home / name).write_bytes(content)
     with zipfile.ZipFile(LIGHT.build(folder / "course")) as archive:
         archive.extractall(folder / "light")
@@ -184,9 +184,9 @@ def scale(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
 
 
 def classes(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
-    assignment = BANK.assignment("knn")
-    templates = Templates(assignment, Suite.record(assignment).recording)
-    samples = sample_class(assignment, templates, assignment.reference / "sample_class.toml")
+    master = BANK.master("knn")
+    templates = Templates(master, CourseMarker.record(master).recording)
+    samples = sample_class(master, templates, master.reference / "sample_class.toml")
     del samples["endless_loop.py"]  # it would time the limit, not the grader
     download, _ = make_class(folder / "few", "plain", 100, distinct_works(samples, "knn"))
     yield "100 mixed `knn` submissions", grade("knn", download)[0], "one worker", grade("knn", download, "-j", 1)[0]

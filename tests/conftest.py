@@ -4,11 +4,11 @@ import pytest
 from support import BANK, TOY
 
 from autograder import use_one_thread
-from autograder.course import Course
-from autograder.formats.submissions import Brief, choose
+from autograder.files.course import Course
+from autograder.marking.course_marker import CourseMarker
+from autograder.marking.reference import Reference
 from autograder.sandbox.host import Sandbox
-from autograder.testing.reference import Reference
-from autograder.testing.suite import Suite
+from autograder.source.choosing import choose
 
 use_one_thread()
 
@@ -21,18 +21,18 @@ def sandbox():
 
 @pytest.fixture(scope="session")
 def toy():
-    return Suite.record(TOY.assignment("toy"))
+    return CourseMarker.record(TOY.master("toy"))
 
 
 @pytest.fixture(scope="session")
 def mark(toy, sandbox):
     """Marks a script's text, or files by name, on the toy assignment or another suite."""
 
-    def mark(work, suite=toy, sandbox=sandbox, only=()):
-        recording = suite.recording
+    def mark(work, marker=toy, sandbox=sandbox, only=()):
+        recording = marker.recording
         files = work if isinstance(work, dict) else {f"{recording.slug}.py": work}
         files = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
-        return suite.mark(sandbox, choose(files, Brief(recording.slug, recording.names, recording.template)), only)
+        return marker.mark(sandbox, choose(files, marker.assignment), only)
 
     return mark
 
@@ -45,4 +45,4 @@ def course(tmp_path):
 
 @pytest.fixture(scope="session")
 def reference():
-    return lambda slug: Reference(BANK.assignment(slug)).module
+    return lambda slug: Reference(BANK.master(slug)).module

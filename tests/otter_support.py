@@ -9,8 +9,9 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 from support import ROOT
 
-from autograder.batch.otter import OtterSource
-from autograder.formats.archives import read_path, write_zip
+from autograder.files.archives import read_path, write_zip
+from autograder.foreign.otter import LIMITS
+from autograder.foreign.otter.marker import OtterMarker
 
 courses = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "otter_courses.py")))
 GRADER = "import otter\ngrader = otter.Notebook()"
@@ -57,11 +58,11 @@ def cells(*sources, **metadata):
     return nbformat.writes(new_notebook(cells=made, metadata=kernel | metadata))
 
 
-def mark(sandbox, zip_path, work, limits=None):
+def mark(sandbox, zip_path, work, limits=LIMITS):
     """`work` is a path, files by name, or a notebook's text."""
-    exam = OtterSource(zip_path, limits).open()
+    marker = OtterMarker(zip_path, limits)
     files = {"hw.ipynb": work} if isinstance(work, str) else work
-    return exam.mark(sandbox, exam.read(as_bytes(files) if isinstance(files, dict) else read_path(files)))
+    return marker.mark(sandbox, marker.choose(as_bytes(files) if isinstance(files, dict) else read_path(files)))
 
 
 def live(zip_path, submission):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from jupyter_client.manager import start_new_kernel
 from support import autograder
 
-from autograder.authoring.student_zip import student_files
-from autograder.formats.archives import write_files
+from autograder.export.student_zip import student_files
+from autograder.files.archives import write_files
 
 
 def student_environment(**changes):
@@ -18,9 +18,9 @@ def student_environment(**changes):
     } | changes
 
 
-def unpack(assignment, suite, parent):
-    folder = parent / "été 1" / assignment.slug
-    write_files(folder, student_files(assignment, suite))
+def unpack(master, marker, parent):
+    folder = parent / "été 1" / master.slug
+    write_files(folder, student_files(master, marker))
     return folder
 
 

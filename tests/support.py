@@ -6,8 +6,10 @@ import sys
 import time
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.formats.notebooks import Cell, write_cells
+from autograder.files.course import Course
+from autograder.files.notebooks import Cell, write_cells
+from autograder.protocol import messages
+from autograder.worker.loader import Planner
 
 ROOT = Path(__file__).parents[1]
 BANK = Course(ROOT)
@@ -38,6 +40,10 @@ def notebook(*sources):
 def with_double(body, before=""):
     """The toy's solution, with this body for `double`."""
     return f"{SOLUTION}\n{before}\ndef double(x):\n" + "".join(f"    {line}\n" for line in body.split("\n"))
+
+
+def plan(code, names):
+    return Planner(None, messages.Prepare(code, names, [], [])).answer(messages.Begin())
 
 
 def scores(result):

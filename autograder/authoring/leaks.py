@@ -7,15 +7,16 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from autograder.authoring.examiner import Examiner, Finding
-from autograder.course import CHECKS, ENGINE
-from autograder.formats.archives import Files
-from autograder.formats.notebooks import read_cells
-from autograder.sandbox.loader import syntax
-from autograder.testing.recording import Recording
-from autograder.testing.session import HIDDEN_TESTS
-from autograder.testing.stub import Stubs
-from autograder.testing.suite import RECORDING
+from autograder import ENGINE
+from autograder.authoring.bench import Bench, Finding
+from autograder.files.archives import Files
+from autograder.files.course import CHECKS
+from autograder.files.notebooks import read_cells
+from autograder.marking.course_marker import RECORDING
+from autograder.marking.recording import Recording
+from autograder.marking.session import HIDDEN_TESTS
+from autograder.source import syntax
+from autograder.source.stubs import Stubs
 
 _PRIVATE_FILES = ("solution.py", "mistakes.py", "seed.txt", HIDDEN_TESTS)
 _FENCE = re.compile(r"^```.*?\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -23,12 +24,12 @@ _SMALLEST_BODY = 6  # expressions; anyone might write a shorter one
 _COPIED_SHARE = 0.8
 
 
-def find_leaks(examiner: Examiner, files: Files) -> list[Finding]:
+def find_leaks(bench: Bench, files: Files) -> list[Finding]:
     leaks = [f"{name} is a private file." for name in files if PurePosixPath(name).name in _PRIVATE_FILES]
     shipped = Recording.decode(files[f"{CHECKS}/{RECORDING}"])
     if any(case.hidden for question in shipped.questions for case in question.cases):
         leaks.append(f"{CHECKS}/{RECORDING} holds the answers to hidden tests.")
-    secrets, bodies, rows = dict(_secrets(examiner)), dict(_bodies(examiner)), _held_out_rows(examiner)
+    secrets, bodies, rows = dict(_secrets(bench)), dict(_bodies(bench)), _held_out_rows(bench)
     for name, content in files.items():
         if name.startswith(f"{ENGINE.name}/"):
             continue  # the engine knows no assignment
@@ -44,10 +45,10 @@ def find_leaks(examiner: Examiner, files: Files) -> list[Finding]:
     return [Finding("leak", leak) for leak in leaks]
 
 
-def _secrets(examiner: Examiner) -> Iterator[tuple[bytes, str]]:
-    yield _squeezed(examiner.assignment.course.seed.encode()), "the secret seed"
-    cases = [case for question in examiner.questions for case in question.cases]
-    tests = examiner.suite.tests
+def _secrets(bench: Bench) -> Iterator[tuple[bytes, str]]:
+    yield _squeezed(bench.master.course.seed.encode()), "the secret seed"
+    cases = [case for question in bench.questions for case in question.cases]
+    tests = bench.marker.tests
     public = {tests[case.id].originalname for case in cases if not case.hidden}
     for case in cases:
         if case.hidden:
@@ -56,15 +57,15 @@ def _secrets(examiner: Examiner) -> Iterator[tuple[bytes, str]]:
                 yield f"def{name}(".encode(), f"the hidden test {name}"
 
 
-def _held_out_rows(examiner: Examiner) -> dict[str, set[bytes]]:
+def _held_out_rows(bench: Bench) -> dict[str, set[bytes]]:
     """A row that the public part repeats is no secret."""
-    tables = examiner.suite.recording.tables
-    return {name: set(t.held_out.splitlines()) - set(t.public.splitlines()) for name, t in tables.items()}
+    datasets = bench.marker.recording.datasets
+    return {name: set(t.held_out.splitlines()) - set(t.public.splitlines()) for name, t in datasets.items()}
 
 
-def _bodies(examiner: Examiner) -> Iterator[tuple[str, list[ast.stmt]]]:
-    given = Stubs(examiner.source, examiner.suite.recording.names).whole
-    for node in ast.walk(ast.parse(examiner.source)):
+def _bodies(bench: Bench) -> Iterator[tuple[str, list[ast.stmt]]]:
+    given = Stubs(bench.master.solution, bench.marker.recording.names).whole
+    for node in ast.walk(ast.parse(bench.master.solution)):
         if isinstance(node, ast.FunctionDef) and not any(g.lineno <= node.lineno <= (g.end_lineno or 0) for g in given):
             body = node.body[1:] if ast.get_docstring(node) else node.body
             if sum(_shapes(body).values()) >= _SMALLEST_BODY:
@@ -81,7 +82,7 @@ def _blocks(name: str, content: bytes) -> Iterator[list[ast.stmt]]:
     elif name.endswith(".ipynb"):
         sources = [cell.source for cell in read_cells(content) if cell.kind == "code"]
     for source in sources:
-        statements = [node for node in syntax.parse(source) if not isinstance(node, syntax.Broken)]
+        statements = syntax.whole_statements(source)
         yield [node for node in statements if not isinstance(node, ast.FunctionDef | ast.ClassDef)]
         yield from (n.body for node in statements for n in ast.walk(node) if isinstance(n, ast.FunctionDef))
 

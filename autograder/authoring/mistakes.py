@@ -4,15 +4,14 @@ import ast
 from dataclasses import dataclass
 from math import isclose
 
-from autograder.authoring.examiner import MISSED, Examiner, Finding, cause, earned, marked_down, undetermined
-from autograder.errors import UserError, suggest
-from autograder.formats.archives import Files
-from autograder.results import QuestionResult, Result, number
+from autograder.authoring.bench import MISSED, Bench, Finding, cause, earned, marked_down, undetermined
+from autograder.files.archives import Files
+from autograder.marking.reference import Mistake, Reference, subject_of
+from autograder.model.errors import UserError, suggest
+from autograder.model.results import QuestionResult, Result, number
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.loader.dependencies import Dependencies
-from autograder.sandbox.loader.facts import facts_of
-from autograder.testing.marks import Mistake
-from autograder.testing.reference import Reference
+from autograder.source.dependencies import Dependencies
+from autograder.source.facts import facts_of
 
 MISPLACED = "mistake in the wrong question"
 
@@ -35,8 +34,8 @@ class WrongAnswer:
         """Those in which it must lose points."""
         return {self.mistake.question, *self.slow}
 
-    def mark(self, examiner: Examiner, sandbox: Sandbox) -> Result:
-        return examiner.mark(sandbox, self.files, [*self.questions, *self.keeps])
+    def mark(self, bench: Bench, sandbox: Sandbox) -> Result:
+        return bench.mark(sandbox, self.files, [*self.questions, *self.keeps])
 
     def judge(self, result: Result) -> list[Finding]:
         who, questions = self.mistake.name, {question.id: question for question in result.questions}
@@ -65,30 +64,33 @@ class WrongAnswer:
         return []
 
 
-def wrong_answers(examiner: Examiner) -> list[WrongAnswer]:
-    assignment = examiner.assignment
-    mistakes = Reference(assignment).mistakes
+def wrong_answers(bench: Bench) -> list[WrongAnswer]:
+    master = bench.master
+    mistakes = Reference(master).mistakes
     if not mistakes:
         return []
-    body = ast.parse(assignment.read(assignment.reference / f"{_MODULE}.py")).body
+    body = ast.parse(master.read(master.reference / f"{_MODULE}.py")).body
     labels = {getattr(node, "name", ""): _take_labels(node) for node in body}
     body = [ast.parse(_IDLE_DECORATOR).body[0] if _imports_decorator(node) else node for node in body]
     facts = [facts_of(node, ["solution"]) for node in body]
     for node, fact in zip(body, facts, strict=True):
         fact.passive |= isinstance(node, ast.Import | ast.ImportFrom)  # or every mistake would need all the others
     dependencies = Dependencies(facts)
-    uses = {question.id: examiner.names_in(question) for question in examiner.questions}
-    costs = [question.id for question in examiner.questions if question.metered]
-    needs = {question.id: question.needs for question in examiner.questions}
+    uses = {question.id: bench.names_in(question) for question in bench.questions}
+    costs = [question.id for question in bench.questions if question.metered]
+    needs = {question.id: question.needs for question in bench.questions}
 
     answers = []
     for mistake in mistakes:
-        name, needed = examiner.subject_of(mistake.question), dependencies.needed_for([mistake.name])
-        others = [f"from solution import {other}" for other in examiner.suite.recording.names if other != name]
+        name, needed = (
+            subject_of(mistake.question, bench.marker.recording.names),
+            dependencies.needed_for([mistake.name]),
+        )
+        others = [f"from solution import {other}" for other in bench.marker.recording.names if other != name]
         files = {
             "submission.py": "\n".join([*others, f"from {_MODULE} import {mistake.name} as {name}"]),
             f"{_MODULE}.py": "\n".join(ast.unparse(body[index]) for index in needed),
-            "solution.py": examiner.source,
+            "solution.py": bench.master.solution,
         }
         slow: dict[str, float] = {}
         keeps = [needs[mistake.question], name]

@@ -8,16 +8,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
-from autograder.authoring.examiner import Examiner, Finding, Report, cause
+from autograder.authoring.bench import Bench, Finding, Report, cause
 from autograder.authoring.mutants import Mutant, mutants
-from autograder.course import read_toml
+from autograder.files.course import read_toml
+from autograder.marking.recording import Question
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.loader.dependencies import Dependencies
-from autograder.sandbox.loader.facts import facts_of
-from autograder.testing.recording import Question
+from autograder.source.dependencies import Dependencies
+from autograder.source.facts import facts_of
 
 EQUIVALENTS = "equivalent.toml"
 # A mutant is taken to be endless when one test takes this many times as long as the reference's whole question.
@@ -38,13 +37,13 @@ class Equivalents(Struct, forbid_unknown_fields=True):
     mutant: list[Equivalent] = []
 
 
-def mutate(examiner: Examiner) -> Report:
-    path = examiner.assignment.reference / EQUIVALENTS
+def mutate(bench: Bench) -> Report:
+    path = bench.master.reference / EQUIVALENTS
     explained = {_key(entry) for entry in read_toml(path, Equivalents).mutant} if path.exists() else set()
-    dependencies = Dependencies([facts_of(node, ()) for node in ast.parse(examiner.source).body])
-    slices = {name: dependencies.needed_for([name]) for name in examiner.suite.recording.names}
-    with examiner.sandbox() as sandbox:
-        hurdles = [(q, examiner.names_in(q), _alone(examiner, q, sandbox)) for q in examiner.questions]
+    dependencies = Dependencies([facts_of(node, ()) for node in ast.parse(bench.master.solution).body])
+    slices = {name: dependencies.needed_for([name]) for name in bench.marker.recording.names}
+    with bench.sandbox() as sandbox:
+        hurdles = [(q, bench.names_in(q), _alone(bench, q, sandbox)) for q in bench.questions]
 
     def fate(mutant: Mutant, sandbox: Sandbox) -> Fate:
         affected = {name for name, statements in slices.items() if mutant.statement in statements}
@@ -57,8 +56,8 @@ def mutate(examiner: Examiner) -> Report:
                     return "stopped" if case.failure and case.failure.kind == "limit" else "failed"
         return "survived"
 
-    planted = mutants(examiner.source, slices)
-    fates = examiner.run([partial(fate, mutant) for mutant in planted])
+    planted = mutants(bench.master.solution, slices)
+    fates = bench.run([partial(fate, mutant) for mutant in planted])
     survivors = [mutant for mutant, end in zip(planted, fates, strict=True) if end == "survived"]
     unexplained = [mutant for mutant in survivors if _key(mutant) not in explained]
     report = Report([_summary(Counter(fates), len(unexplained))])
@@ -70,17 +69,15 @@ def mutate(examiner: Examiner) -> Report:
     return report
 
 
-def _alone(examiner: Examiner, question: Question, sandbox: Sandbox) -> Examiner:
+def _alone(bench: Bench, question: Question, sandbox: Sandbox) -> Bench:
     """Marks only this question, and soon gives up on an endless loop."""
-    alone = examiner.with_cases([case.id for case in question.cases])
+    alone = bench.with_cases([case.id for case in question.cases])
     if question.metered:
         return alone
     start = time.monotonic()
-    alone.mark(sandbox, {"solution.py": examiner.source.encode()}, [question.id])
-    settings = alone.suite.settings
-    seconds = min(settings.limits.seconds, max(_LEAST_SECONDS, _PATIENCE * (time.monotonic() - start)))
-    settings = msgspec.structs.replace(settings, limits=msgspec.structs.replace(settings.limits, seconds=seconds))
-    return replace(alone, suite=replace(alone.suite, settings=settings))
+    alone.mark(sandbox, {"solution.py": bench.master.solution.encode()}, [question.id])
+    seconds = min(alone.marker.settings.limits.seconds, max(_LEAST_SECONDS, _PATIENCE * (time.monotonic() - start)))
+    return replace(alone, marker=alone.marker.limited(seconds=seconds))
 
 
 def _key(mutant: Mutant | Equivalent) -> tuple[str, str, str]:

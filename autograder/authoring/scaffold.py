@@ -7,11 +7,12 @@ import secrets
 import shutil
 from pathlib import Path
 
-from autograder.authoring.templates import Templates
-from autograder.course import CHECKS, COURSE_FOLDERS, ENGINE, Course
-from autograder.errors import UserError
-from autograder.formats.archives import write_files
-from autograder.testing.suite import Suite
+from autograder import ENGINE
+from autograder.export.templates import Templates
+from autograder.files.archives import write_files
+from autograder.files.course import CHECKS, COURSE_FOLDERS, Course
+from autograder.marking.course_marker import CourseMarker
+from autograder.model.errors import UserError
 
 _EXAMPLE = Path(__file__).with_name("example")
 _TAKEN = (CHECKS, "conftest", "data", "helpers", "mistakes", "solution", "test_hidden", "test_public")
@@ -51,6 +52,6 @@ def new(slug: str, given: Path | None) -> list[Path]:
         top, *rest = path.relative_to(_EXAMPLE).with_suffix("").parts
         files["/".join([top, slug, *rest])] = path.read_bytes()
     write_files(course.root, files)
-    assignment = course.assignment(slug)
-    write_files(assignment.templates, Templates(assignment, Suite.record(assignment).recording).files())
+    master = course.master(slug)
+    write_files(master.templates, Templates(master, CourseMarker.record(master).recording).files())
     return [course.root / name for name in files]

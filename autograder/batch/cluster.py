@@ -9,18 +9,18 @@ from itertools import islice
 from typing import Any
 
 from autograder.batch import cluster_node
-from autograder.batch.digests import digest_source
-from autograder.batch.exam import Exam
-from autograder.batch.store import Marked
-from autograder.errors import UserError
-from autograder.formats.archives import Files, Refused
-from autograder.formats.handins import Handin
+from autograder.files.archives import Files, Refused
+from autograder.files.handins import Handin
+from autograder.marking.marked import Marked
+from autograder.marking.marker import Marker
+from autograder.model.errors import UserError
 from autograder.sandbox.pool import GraderFailure
+from autograder.source.engine import digest_engine
 
 _PATIENCE_SECONDS = 20
 
 
-class ClusterMarkers:
+class Cluster:
     def __init__(self, address: str, unconfined: bool) -> None:
         self.address, self.unconfined = address, unconfined
         self._batch = uuid.uuid4().hex
@@ -29,13 +29,13 @@ class ClusterMarkers:
     def prepare(self, modules: Sequence[str]) -> None:
         pass
 
-    def mark(self, exam: Exam, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
+    def mark(self, marker: Marker, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
         client = self._connect()
         from distributed import KilledWorker, as_completed
 
-        portable = exam.portable(), self.unconfined
+        portable = marker.portable(), self.unconfined
         # Dask can run a task again when the worker that held its value dies. It cannot scatter again.
-        setup = client.submit(bytes, pickle.dumps(digest_source()) + pickle.dumps(portable), pure=False)
+        setup = client.submit(bytes, pickle.dumps(digest_engine()) + pickle.dumps(portable), pure=False)
         waiting, sent, finished = iter(handins), dict[Any, Handin](), as_completed()
 
         def top_up() -> None:
@@ -76,8 +76,8 @@ class ClusterMarkers:
             raise UserError(
                 f"No scheduler with a worker answers at {self.address}; start `dask scheduler` and `dask worker`."
             ) from None
-        for worker, found in client.run(digest_source, on_error="return").items():
-            if found != digest_source():
+        for worker, found in client.run(digest_engine, on_error="return").items():
+            if found != digest_engine():
                 raise UserError(f"The worker {worker} lacks this version of ml-autograder; install it there.")
         self._started.callback(_release, client, self._batch)
         return client

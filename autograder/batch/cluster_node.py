@@ -1,4 +1,4 @@
-"""What runs on a Dask worker. Each of its threads drives a marking process, since pytest is not for threads."""
+"""What runs on a Dask worker. Each of its threads drives a grading process, since pytest is not for threads."""
 
 import contextlib
 import os
@@ -7,74 +7,49 @@ import subprocess
 import sys
 import tempfile
 import threading
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
-from autograder import ONE_THREAD
-from autograder.batch.digests import digest_source
-from autograder.batch.marking import mark_one
-from autograder.batch.store import Marked
-from autograder.course import ENGINE
-from autograder.errors import UserError
-from autograder.formats.archives import Files
+import psutil
+
+from autograder import ENGINE, ONE_THREAD
+from autograder.files.archives import Files
+from autograder.marking.marked import Marked, mark_one
+from autograder.model.errors import UserError
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.pool import ATTEMPTS, GraderFailure, outcomes_of
+from autograder.sandbox.pool import GraderFailure, Pool, serve
 from autograder.sandbox.probe import require_confinement
+from autograder.source.engine import digest_engine
 
-_markers: dict[tuple[str, int], "subprocess.Popen[bytes]"] = {}
+_pools: dict[tuple[str, int], Pool] = {}
 
 
-def mark(batch: str, setup: bytes, work: Files | Exception, attempts: int = ATTEMPTS) -> Marked | GraderFailure:
-    """Both ends of the pipe are the grader's own, so pickle is safe here."""
-    key = batch, threading.get_ident()
-    is_new = key not in _markers
-    if is_new:
-        program = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
-        command = [sys.executable, "-P", "-c", program, str(ENGINE.parent)]
-        pipe = subprocess.PIPE
-        _markers[key] = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD)
-    marker = _markers[key]
-    assert marker.stdin and marker.stdout
-    try:
-        marker.stdin.write(setup * is_new + pickle.dumps(work))
-        marker.stdin.flush()
-        outcome: Marked | GraderFailure | UserError = pickle.load(marker.stdout)
-    except (OSError, EOFError):
-        _end(_markers.pop(key))
-        return (
-            mark(batch, setup, work, attempts - 1) if attempts > 1 else GraderFailure("The grading process was killed.")
-        )
+def mark(batch: str, setup: bytes, work: Files | Exception) -> Marked | GraderFailure:
+    """Both ends of the link are the grader's own, so pickle is safe here."""
+
+    def start(link: Connection, _: list[Connection]) -> psutil.Process:
+        program = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import main; main()"
+        command = [sys.executable, "-P", "-c", program, str(ENGINE.parent), str(link.fileno())]
+        process = psutil.Popen(command, stdin=subprocess.PIPE, pass_fds=[link.fileno()], env=os.environ | ONE_THREAD)
+        with contextlib.suppress(OSError), process.stdin:  # the pool notices if it has died
+            process.stdin.write(setup)
+        return process
+
+    [(_, outcome)] = _pools.setdefault((batch, threading.get_ident()), Pool(start, 1)).run([work])
     if isinstance(outcome, UserError):
         raise outcome
     return outcome
 
 
 def release(batch: str) -> None:
-    for key in [key for key in _markers if key[0] == batch]:
-        _end(_markers.pop(key))
+    for key in [key for key in _pools if key[0] == batch]:
+        _pools.pop(key).close()
 
 
-def _end(marker: "subprocess.Popen[bytes]") -> None:
-    """A marking process cleans up and exits when its input ends, as it also does if the worker is killed."""
-    assert marker.stdin
-    with contextlib.suppress(OSError):
-        marker.stdin.close()
-    threading.Thread(target=marker.wait, daemon=True).start()
-
-
-def serve() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a test may print
-
-    def receive() -> Any:
-        return pickle.load(sys.stdin.buffer)
-
-    def reply(value: object) -> None:
-        replies.write(pickle.dumps(value))
-        replies.flush()
-
-    with contextlib.suppress(EOFError, BrokenPipeError), tempfile.TemporaryDirectory(prefix="autograder-") as name:
-        version, (open_exam, unconfined) = receive(), receive()
+def main() -> None:
+    link = Connection(int(sys.argv[2]))
+    version, (open_marker, unconfined) = pickle.load(sys.stdin.buffer), pickle.load(sys.stdin.buffer)
+    with contextlib.suppress(EOFError, ConnectionError), tempfile.TemporaryDirectory(prefix="autograder-") as name:
 
         def new_sandbox() -> Sandbox:
             return Sandbox([Path(name)], "none" if unconfined else "any")
@@ -85,18 +60,16 @@ def serve() -> None:
                     raise files
                 return files
 
-            return mark_one(exam, sandbox, read)
+            return mark_one(marker, sandbox, read)
 
-        with new_sandbox() as first:
-            try:
-                if version != digest_source():  # a worker may have joined since the grader looked
-                    raise UserError("it lacks this version of ml-autograder; install it there.")
-                exam = open_exam(Path(name))
-                if not unconfined:
-                    require_confinement(first)
-            except UserError as error:
-                for _ in iter(receive, None):
-                    reply(UserError(f"On a worker of the cluster: {error}"))
-            with contextlib.closing(outcomes_of(work, iter(receive, None), new_sandbox, first)) as outcomes:
-                for outcome in outcomes:
-                    reply(outcome)
+        try:
+            if version != digest_engine():  # a worker may have joined since the grader looked
+                raise UserError("it lacks this version of ml-autograder; install it there.")
+            marker = open_marker(Path(name))
+            if not unconfined:
+                with new_sandbox() as sandbox:
+                    require_confinement(sandbox)
+        except UserError as error:
+            for _ in iter(link.recv, None):
+                link.send(UserError(f"On a worker of the cluster: {error}"))
+        serve(link, work, new_sandbox)

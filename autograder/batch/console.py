@@ -1,7 +1,5 @@
 """What `grade` prints."""
 
-import io
-import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,8 +7,8 @@ from typing import TypeVar
 
 from rich.console import Console
 
-from autograder.batch.gradebook import cell
-from autograder.reports.grades import Grade
+from autograder.gradebook.book import cell
+from autograder.model.grades import Grade
 from autograder.reports.terminal import plain, print_table
 
 MAX_ROWS = 40
@@ -31,8 +29,6 @@ def progress(items: Iterable[Item], total: int) -> Iterable[Item]:
 def summarise(
     grades: list[Grade], marked: int, earlier: Mapping[str, float], notices: list[str], written: list[Path]
 ) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     console = Console()
 
     def say(lines: list[str], style: str = "", console: Console = console) -> None:

@@ -8,12 +8,14 @@ from collections.abc import Collection, Container
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from autograder.errors import UserError
-from autograder.formats.archives import Refused
-from autograder.formats.downloads import read_download
-from autograder.formats.entries import DiskEntry, Entry, ZipEntry, small_text
-from autograder.formats.handins import Handin
-from autograder.reports.text import printable
+from autograder.files.archives import Refused
+from autograder.files.entries import DiskEntry, Entry, ZipEntry, small_text
+from autograder.files.handins import Handin
+from autograder.files.text import printable
+from autograder.lms.downloads import read_download
+from autograder.model.errors import UserError
+from autograder.source.imports import imported_words
+from autograder.source.reading import parse_file
 
 _WORK = (".py", ".ipynb", ".zip")
 _PROJECT_FOLDERS = ("autograder", "checks", "data", "src", "tests")
@@ -94,11 +96,15 @@ def _is_class(entries: list[Entry], slug: str) -> bool:
     """Whether a zip holds several pieces of work, none of them named after the assignment or part of another."""
     stems = {_stem(entry) for entry in entries if entry.name not in _PROJECT_FOLDERS and _holds_work(entry)}
     if len(stems) < 10:
-        texts = (small_text(entry) for entry in entries if not entry.is_folder and _holds_work(entry))
-        stems -= {name for text in texts for name in re.findall(r"(?:\bfrom|\bimport|%run) +(\w+)", text)}
+        texts = (_code_in(entry) for entry in entries if not entry.is_folder and _holds_work(entry))
+        stems -= {name for text in texts for name in imported_words(text)}
         if slug in stems:
             return False
     return len(stems) > 1
+
+
+def _code_in(entry: Entry) -> str:
+    return "\n".join(parse_file(entry.name, small_text(entry).encode()).code.values())
 
 
 def _holds_work(entry: Entry) -> bool:

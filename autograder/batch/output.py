@@ -2,14 +2,15 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from autograder.batch.digests import digest
-from autograder.batch.store import Store
-from autograder.errors import UserError
-from autograder.formats.archives import Files, write_files
-from autograder.formats.gradebooks import FILES
+from autograder.files.archives import Files, write_file, write_files
+from autograder.files.digests import digest
+from autograder.gradebook.store import Store
+from autograder.lms.imports import FILES
+from autograder.model.errors import UserError
+from autograder.source.engine import digest_engine
 
 GRADES, MARKS, REPORT, STUDENTS = "grades.csv", "marks.csv", "report.html", "students"
 
@@ -24,21 +25,23 @@ def check_apart(out: Path, inputs: Iterable[Path]) -> None:
 
 class Output:
     def __init__(self, folder: Path, store: Store) -> None:
-        self.folder, self.store = folder, store
+        self.folder, self.store, self._engine = folder, store, digest_engine()
 
-    def refresh(self, folder: str, stamp: bytes, make: Callable[[], Files]) -> None:
-        """Writes these files, unless they were made under this stamp and are as they were left."""
-        path = self.folder / folder
+    def refresh(self, label: str, stamp: bytes, make: Callable[[], Mapping[str, Iterable[bytes]]]) -> None:
+        """Writes files from their pieces, unless this engine made them under this stamp and they are untouched."""
 
         def state(names: Iterable[str]) -> dict[str, tuple[int, int]]:
-            return {name: ((found := (path / name).stat()).st_size, found.st_mtime_ns) for name in names}
+            return {name: ((found := (self.folder / name).stat()).st_size, found.st_mtime_ns) for name in names}
 
-        left = self.store.recall(f"files/{folder}", dict[str, tuple[int, int]], stamp)
+        stamp = digest([stamp, self._engine])
+        left = self.store.recall(f"files/{label}", dict[str, tuple[int, int]], stamp)
         with contextlib.suppress(FileNotFoundError):
             if left is not None and left == state(left):
                 return
-        write_files(path, files := make())
-        self.store.note(f"files/{folder}", state(files), stamp)
+        files = make()
+        for name, pieces in files.items():
+            write_file(self.folder / name, pieces)
+        self.store.note(f"files/{label}", state(files), stamp)
 
     def write_tables(self, tables: Files) -> None:
         """An earlier table that differs is kept in history/. So is an import that this run did not make."""
@@ -63,11 +66,10 @@ class Output:
 
     def prepare_marks(self, blank: bytes, inputs: list[Path]) -> None:
         path = self.folder / MARKS
-        if not (
-            path.exists() and (path.read_bytes() == blank or self.edited_marks() or any(map(path.samefile, inputs)))
-        ):
-            self.store.note(_blank(blank), True)
-            write_files(self.folder, {MARKS: blank})
+        if path.exists() and (path.read_bytes() == blank or self.edited_marks() or any(map(path.samefile, inputs))):
+            return
+        self.store.note(_blank(blank), True)
+        write_files(self.folder, {MARKS: blank})
 
 
 def _blank(table: bytes) -> str:

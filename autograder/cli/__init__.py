@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from autograder import preflight, use_one_thread
 from autograder.cli import authoring, grading, student
 from autograder.cli.parser import Parser
-from autograder.errors import Trouble, UserError
+from autograder.model.errors import Trouble, UserError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -42,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str) -> int:
-    from autograder.reports.text import printable
+    from autograder.files.text import printable
 
     print(printable(message), file=sys.stderr)
     return 2

@@ -40,7 +40,7 @@ def _list(options: Options) -> int:
     from rich.console import Console
 
     from autograder.authoring.catalogue import HEADERS, catalogue
-    from autograder.course import Course
+    from autograder.files.course import Course
     from autograder.reports.terminal import print_table
 
     print_table(Console(), HEADERS, catalogue(Course.find(options.course)))
@@ -70,22 +70,22 @@ def _new(options: Options) -> int:
 def _verify(options: Options) -> int:
     """Test the tests. Exits with 1 on any finding."""
     from autograder.authoring.verify import verify
-    from autograder.course import Course
-    from autograder.reports.text import printable
+    from autograder.files.course import Course
+    from autograder.files.text import printable
 
     failed = False
-    for assignment in Course.find(options.course).assignments(options.slugs):
-        report = verify(assignment, options.seeds, options.mutate)
-        print(printable(f"{assignment.slug}: {report}"), flush=True)
+    for master in Course.find(options.course).masters(options.slugs):
+        report = verify(master, options.seeds, options.mutate)
+        print(printable(f"{master.slug}: {report}"), flush=True)
         failed |= bool(report.findings)
     return int(failed)
 
 
 def _build(options: Options) -> int:
     """Write each assignment's zips."""
-    from autograder.authoring.build import build
-    from autograder.course import Course
+    from autograder.export.build import build
+    from autograder.files.course import Course
 
-    for assignment in Course.find(options.course).assignments(options.slugs):
-        print(*build(assignment, options.out, solved=options.solved), sep="\n")
+    for master in Course.find(options.course).masters(options.slugs):
+        print(*build(master, options.out, solved=options.solved), sep="\n")
     return 0

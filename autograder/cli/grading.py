@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.cli.parser import Commands, Options, add_command, positive
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.batch.exam import ExamSource
+    from autograder.batch.markers import LazyMarker
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,33 +36,29 @@ def add_commands(commands: Commands) -> None:
 def _grade(options: Options) -> int:
     """Grade submissions."""
     from autograder.batch.grade import Job, grade
-    from autograder.batch.policy import Deadline
+    from autograder.gradebook.deadline import Deadline
 
     names = "inputs out jobs scheduler unconfined release_hidden roster column marks extensions".split()
     deadline = Deadline.read(options.due, options.grace, options.late_penalty)
-    slug = Path(options.assignment).stem.partition("-autograder")[0].removesuffix("-otter")
-    source, course = _source(options)
-    job = Job(source, slug, deadline=deadline, course=course, **{name: getattr(options, name) for name in names})
+    job = Job(_marker(options), deadline=deadline, **{name: getattr(options, name) for name in names})
     return 0 if grade(job) else 1
 
 
-def _source(options: Options) -> tuple["ExamSource", Path | None]:
-    from autograder.batch.course_exam import CourseSource
-    from autograder.batch.home_course import course_for
-    from autograder.reports.text import printable
+def _marker(options: Options) -> "LazyMarker":
+    from msgspec.structs import replace
+
+    from autograder.batch.home_course import find_master
+    from autograder.batch.markers import for_course, for_otter
+    from autograder.files.text import printable
+    from autograder.foreign.otter import LIMITS
 
     given = {"seconds": options.seconds, "load_seconds": options.seconds, "memory_mb": options.memory_mb}
     limits = {name: value for name, value in given.items() if value}
     if options.assignment.lower().endswith(".zip"):
-        from msgspec.structs import replace
-
-        from autograder.batch.otter import LIMITS, OtterSource
-
-        return OtterSource(Path(options.assignment), replace(LIMITS, **limits)), None
+        return for_otter(Path(options.assignment), replace(LIMITS, **limits))
     if limits:
         raise UserError("--seconds and --memory-mb are for otter zips; set [limits] in assignment.toml instead.")
-    course, notice = course_for(options.out, options.course)
-    source = CourseSource(course.assignment(options.assignment))
+    master, notice = find_master(options.assignment, options.out, options.course)
     if notice:
         print(printable(notice))
-    return source, course.root
+    return for_course(master)

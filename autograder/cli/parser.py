@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 from autograder.preflight import IS_STUDENT_COPY
 
 Commands = Any

@@ -1,18 +1,15 @@
 """What a student is told after a check. The terminal and the notebook each lay it out."""
 
 import json
-import re
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from autograder.reports.text import printable
-from autograder.results import DECIMALS, CaseResult, QuestionResult, Result, number
+from autograder.files.text import printable
+from autograder.model.results import DECIMALS, CaseResult, QuestionResult, Result, aligned, number
 
 State = Literal["passed", "failed", "not started", "waiting", "hidden only"]
-
-LABEL_WIDTH = 11
 
 
 class Check(Struct, frozen=True):
@@ -31,10 +28,8 @@ class Check(Struct, frozen=True):
     def focus(self) -> tuple[QuestionResult, CaseResult] | None:
         """The one failure to show in full."""
         for question in self.result.questions:
-            if state(question) == "failed":
-                failed = [case for case in question.cases if case.failure]
-                causes = [case for case in failed if case.failure and case.failure.kind != "skipped"]
-                return question, (causes or failed)[0]
+            if state(question) == "failed" and question.first_failed:
+                return question, question.first_failed
         return None
 
     def overview(self) -> list[tuple[str, str]]:
@@ -45,12 +40,14 @@ class Check(Struct, frozen=True):
     def details(self) -> list[tuple[str, str]]:
         """What explains the failure in `focus`, as labels and texts."""
         details = self.focus[1].details() if self.focus else []
-        return details + [("try it", self.snippet)] * bool(self.snippet)
+        return [*details, ("try it", self.snippet)] if self.snippet else details
 
     def notes(self) -> list[str]:
         """What did not load, unless the failure in `focus` says so itself, and verdicts that are in doubt."""
-        message = self.focus[1].failure.message if self.focus and self.focus[1].failure else ""
-        notes = [note for note in self.result.notes if note.split(" was skipped: ")[-1] not in message]
+        failure = self.focus[1].failure if self.focus else None
+        place = failure.place if failure and failure.kind == "load" else None
+        notes = [note for note in self.result.notes if not (failure and note == failure.message)]
+        notes += [str(s) for s in self.result.skipped if not (place and (s.file, s.line) == (place.file, place.line))]
         return notes + list(dict.fromkeys(c.review for q in self.result.questions for c in q.cases if c.review))
 
     def summary(self) -> str:
@@ -58,15 +55,16 @@ class Check(Struct, frozen=True):
         hidden = f" Hidden tests are worth {_short(self.hidden_points)} more." if self.hidden_points > 1e-3 else ""
         tally = f"{_short(self.result.score)} of {_short(self.result.points)} points"
         if self.result.passed:
-            return f"All public tests pass: {tally}.{hidden}" + " They try other cases." * bool(hidden)
+            return f"All public tests pass: {tally}.{hidden}" + (" They try other cases." if hidden else "")
         unwritten = next((question for question in questions if state(question) == "not started"), None)
         if self.focus or not unwritten:
             return f"Public tests: {tally}.{hidden}"
         failure = unwritten.cases[0].failure
-        place = failure.place if failure else None
+        if not (failure and failure.place):
+            return f"Next: write `{unwritten.id}`."
         # The stub that was reached may be another question's.
-        stub = re.match(r"(?:def|class) (\w+)", place.source) if place else None
-        return f"Next: write `{stub[1] if stub else unwritten.id}`" + (f" ({place})." if place else ".")
+        name = failure.name if failure.place.source.startswith(("def ", "class ")) else unwritten.id
+        return f"Next: write `{name}` ({failure.place})."
 
     def receipt(self) -> str:
         return f"Hand in {self.packed}. It holds {', '.join(self.contents)}." if self.packed else ""
@@ -76,7 +74,7 @@ class Check(Struct, frozen=True):
             return ""
         question, case = self.focus
         lines = [f"{question.id}: {case.title}", case.failure.message if case.failure else ""]
-        return "\n".join(lines + [f"{label + ':':<{LABEL_WIDTH}}{hanging(text)}" for label, text in self.details()])
+        return "\n".join(lines + ["".join(pair) for pair in aligned(self.details())])
 
     def text(self) -> str:
         overview = "\n".join(map("".join, self.overview()))
@@ -92,7 +90,7 @@ class Check(Struct, frozen=True):
             "points": result.points,
             "hidden_points": round(self.hidden_points, DECIMALS),
             "questions": [msgspec.to_builtins(question) | {"state": state(question)} for question in result.questions],
-            "notes": [*result.notes, *self.warnings],
+            "notes": [*result.remarks, *self.warnings],
             "snippet": self.snippet,
         }
         return json.dumps(document)
@@ -109,11 +107,6 @@ def state(question: QuestionResult) -> State:
 
 def points(question: QuestionResult) -> str:
     return f"{_short(question.score)}/{_short(question.points)}" if question.cases else ""
-
-
-def hanging(text: str) -> str:
-    """Text whose later lines line up with its first, which follows a label."""
-    return text.replace("\n", "\n" + " " * LABEL_WIDTH)
 
 
 def _short(value: float) -> str:

@@ -3,7 +3,7 @@
 import math
 from html import escape
 
-from autograder.results import Growth
+from autograder.model.results import Growth
 
 _WIDTH, _HEIGHT = 400, 190
 _LEFT, _RIGHT, _TOP, _BOTTOM = 20, 290, 30, 150

@@ -3,9 +3,9 @@
 import re
 from html import escape
 
+from autograder.files.text import printable
 from autograder.reports.check import Check, points, state
 from autograder.reports.growth import growth_svg
-from autograder.reports.text import printable
 
 _GREEN, _RED, _AMBER, _GREY = "#2da44e", "#e5484d", "#bf8700", "#848d97"
 _COLOURS = {"passed": _GREEN, "failed": _RED}

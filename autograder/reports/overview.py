@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from autograder.reports.grades import Grade, Outline, Pair
+from autograder.model.assignment import Assignment
+from autograder.model.grades import Grade, Pair
 from autograder.reports.pages import asset, template
 
 BINS = 10
@@ -18,7 +19,7 @@ FEWEST_FOR_A_WARNING = 5
 
 
 @dataclass
-class Tally:
+class Struggles:
     """What went wrong, and for how many students."""
 
     hints: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -37,10 +38,10 @@ class Tally:
 
 
 def report_page(
-    outline: Outline,
+    assignment: Assignment,
     grades: list[Grade],
     details: Iterable[tuple[bytes, dict[str, str]]],
-    tally: Tally,
+    struggles: Struggles,
     pairs: list[Pair],
     notices: list[str],
 ) -> Iterator[bytes]:
@@ -50,22 +51,22 @@ def report_page(
     bins = Counter(max(0, min(int(round(share * BINS, 6)), BINS - 1)) for share in shares)
     scores = [grade.score for grade in grades if grade.score is not None]
     page = template("report.html").render(
-        outline=outline,
+        assignment=assignment,
         most=grades[0].max_score,
         statuses=Counter(grade.status for grade in grades),
         count=len(grades),
         median=statistics.median(scores) if scores else None,
         mean=statistics.fmean(scores) if scores else None,
         bins=[bins[number] for number in range(BINS)],
-        rates={id: _rates(id, points, grades) for id, points in outline.questions.items()},
-        mistakes=sorted(tally.hints.items(), key=lambda item: (-item[1], item[0]))[:8],
-        warnings=tally.warnings(),
+        rates={id: _rates(id, points, grades) for id, points in assignment.questions.items()},
+        mistakes=sorted(struggles.hints.items(), key=lambda item: (-item[1], item[0]))[:8],
+        warnings=struggles.warnings(),
         notices=notices,
         pairs=pairs,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     yield page.encode()
-    yield _data("outline", {"questions": outline.questions, "written": outline.written}) + _data("grades", grades)
+    yield _data("outline", {"questions": assignment.questions, "written": assignment.written}) + _data("grades", grades)
     for position, (packed, answers) in enumerate(details):
         yield b'<script type="text/plain" id="details-%d">%s</script>\n' % (position, packed) if packed else b""
         yield _data(f"answers-{position}", answers) if answers else b""

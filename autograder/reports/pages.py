@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.reports.grades import Grade, Outline
+from autograder.files.text import printable
+from autograder.model.assignment import Assignment
+from autograder.model.grades import Grade
+from autograder.model.results import QuestionResult, Result, number
 from autograder.reports.growth import growth_svg
-from autograder.reports.text import printable
-from autograder.results import QuestionResult, Result, number
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -47,9 +48,9 @@ def asset(name: str) -> str:
     return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
-def feedback_page(outline: Outline, grade: Grade, marked: Mapping[str, float], result: Result) -> bytes:
+def feedback_page(assignment: Assignment, grade: Grade, marked: Mapping[str, float], result: Result) -> bytes:
     """`result` holds only what the student may see. `marked` are the written questions that count."""
-    return template("feedback.html").render(outline=outline, grade=grade, marked=marked, result=result).encode()
+    return template("feedback.html").render(assignment=assignment, grade=grade, marked=marked, result=result).encode()
 
 
 def student_details(result: Result, sources: Mapping[str, str]) -> bytes:

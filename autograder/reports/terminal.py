@@ -7,8 +7,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autograder.reports.check import LABEL_WIDTH, Check, hanging
-from autograder.reports.text import printable
+from autograder.files.text import printable
+from autograder.model.results import aligned
+from autograder.reports.check import Check
 
 _COLOURS = {"passed": "green", "failed": "red"}
 
@@ -42,10 +43,9 @@ def print_check(console: Console, report: Check) -> None:
     if report.focus and (failure := report.focus[1].failure):
         question, case = report.focus
         say(plain(f"{question.id}: {case.title}\n", "bold red"), plain(failure.message))
-        for label, text in report.details():
-            say(plain(f"{label + ':':<{LABEL_WIDTH}}", "cyan"), plain(hanging(text), "bold" if label == "hint" else ""))
-        if report.debug_command:
-            say(plain(f"{'debug:':<{LABEL_WIDTH}}", "cyan"), plain(report.debug_command))
+        details = [*report.details(), ("debug", report.debug_command)] if report.debug_command else report.details()
+        for (name, _), (label, text) in zip(details, aligned(details), strict=True):
+            say(plain(label, "cyan"), plain(text, "bold" if name == "hint" else ""))
         say()
     say(plain(report.summary(), "green" if report.result.passed else ""))
     for warning in report.warnings:

@@ -1,1 +1,1 @@
-"""Where student code runs. Only data crosses between it and the grader."""
+"""The grader's side of a worker: it confines, starts and limits it."""

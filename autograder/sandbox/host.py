@@ -16,13 +16,15 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from autograder import ONE_THREAD
-from autograder.course import ENGINE, Course, Limits
-from autograder.errors import Trouble
+from autograder import ENGINE, ONE_THREAD
+from autograder.files.course import Course
+from autograder.model.assignment import Limits
+from autograder.model.errors import Trouble
 from autograder.sandbox.libraries import preloadable
 from autograder.sandbox.warm_tree import Warm, WarmTree
 
 if TYPE_CHECKING:
+    from autograder.protocol.messages import Request
     from autograder.sandbox.worker import Worker
 
 Method = Literal["any", "landlock", "uid", "none", "spawn"]
@@ -71,7 +73,7 @@ class Sandbox:
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         started.enter_context(ours)
         with theirs:
-            root = _python("warm.main", str(setup), stdin=theirs, stdout=subprocess.DEVNULL)
+            root = _python("sandbox.warm:main", str(setup), stdin=theirs, stdout=subprocess.DEVNULL)
         started.callback(root.wait)
         started.callback(_kill_group, root.pid)
         tree = WarmTree(Warm(ours))
@@ -114,9 +116,9 @@ class Sandbox:
         return copy
 
     def start(
-        self, handler: str, limits: Limits, files: dict[str, bytes] | None = None, imports: Iterable[str] = ()
+        self, setup: "Request", limits: Limits, files: dict[str, bytes] | None = None, imports: Iterable[str] = ()
     ) -> "Worker":
-        """A fresh worker that serves `handler`, in a folder that holds only `files`. Ends the one before.
+        """A fresh worker, in a folder that holds only `files`. Ends the one before.
 
         It finds the slow libraries among `imports` loaded already.
         """
@@ -128,7 +130,7 @@ class Sandbox:
         ours, theirs = socket.socketpair()
         pid, end = _fork(self._tree.holding(preloadable(imports)), theirs, limits) if self._tree else _spawn(theirs)
         self._worker = Worker(ours, pid, end, self._scratch, limits, self.deadline)
-        self._worker.move_in(handler, files or {})
+        self._worker.move_in(setup, files or {})
         return self._worker
 
 
@@ -159,10 +161,10 @@ def _fork(warm: Warm, link: socket.socket, limits: Limits) -> tuple[int, Callabl
 
 def _python(function: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
     """Runs a function of this package in a fresh interpreter, with none of the grader's environment."""
-    module, name = function.split(".")
+    module, name = function.split(":")
     program = (
         "import sys; sys.path.insert(0, sys.argv.pop()); import autograder; del sys.path[0];"
-        f"from autograder.sandbox.{module} import {name}; {name}()"
+        f"from autograder.{module} import {name}; {name}()"
     )
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _ENVIRONMENT
     command = [sys.executable, "-P", "-c", program, *arguments, str(ENGINE.parent)]
@@ -171,7 +173,7 @@ def _python(function: str, *arguments: str, **streams: Any) -> subprocess.Popen[
 
 def _spawn(link: socket.socket) -> tuple[int, Callable[[], int]]:
     """Windows can neither hand a socket to a child nor time out on a pipe, so threads join the two."""
-    process = _python("serve.serve_standard_streams", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    process = _python("worker.serve:serve_standard_streams", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def pump(source: Any, sink: Any) -> None:
         with contextlib.suppress(OSError, ValueError), source, sink:

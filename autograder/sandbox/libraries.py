@@ -2,7 +2,6 @@
 
 import functools
 import importlib.util
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,17 +9,6 @@ from pathlib import Path
 _PRELOADABLE = "numpy pandas scipy sklearn matplotlib seaborn plotly statsmodels ipywidgets networkx sympy".split()
 _NOT_PRELOADABLE = ("experimental", "tests", "conftest", "backends", "f2py", "distutils", "sphinxext")
 _ALWAYS_LOADED = {"numpy", "numpy.linalg", "numpy.ma", "numpy.random"}
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]{1,200})[ \t]+)?import[ \t]([\w., \t]+)", re.MULTILINE)
-
-
-def imported_modules(source: str) -> list[str]:
-    """Read as text, since a cell need not be Python. Some of these will not be modules."""
-    return [
-        f"{package}.{name.split()[0]}".lstrip(".")
-        for package, names in _IMPORT.findall(source)
-        for name in names.split(",")
-        if name.strip()
-    ]
 
 
 def preloadable(names: Iterable[str]) -> frozenset[str]:

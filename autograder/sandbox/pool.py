@@ -2,17 +2,18 @@
 
 import contextlib
 import gc
-import multiprocessing
 import os
 import signal
 import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, TypeVar
 
-from autograder.errors import Trouble
+import psutil
+
+from autograder.model.errors import Trouble
 from autograder.sandbox.host import Sandbox
 
 Job = TypeVar("Job")
@@ -25,8 +26,85 @@ class GraderFailure(str):
     """Why a job has no outcome. It is never the student's fault."""
 
 
+_KILLED = GraderFailure("The grading process was killed.")
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+
+
+class Pool:
+    """Supervises grading processes. Each takes one job at a time, so a slow one holds up no other."""
+
+    def __init__(self, start: Callable[[Connection, list[Connection]], psutil.Process], size: int) -> None:
+        """`start` gets the link for a new process to `serve`, and the links that it must not keep open."""
+        self._start, self._size = start, size
+        self._processes: dict[Connection, psutil.Process] = {}
+        self._busy: dict[Connection, int] = {}
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Any]]:
+        """Yields outcomes as they finish. A job whose process is killed goes to another."""
+        waiting, deaths = list(reversed(range(len(jobs)))), Counter[int]()
+        self._assign(jobs, waiting)
+        while self._busy:
+            link: Any = wait(list(self._busy))[0]
+            try:
+                outcome = link.recv()
+            except (EOFError, OSError):
+                link.close()
+                self._processes.pop(link).wait()
+                deaths[self._busy[link]] += 1
+                outcome = _KILLED
+            index = self._busy.pop(link)
+            if tries_again := outcome is _KILLED and deaths[index] < ATTEMPTS:
+                waiting.append(index)
+            self._assign(jobs, waiting)
+            if not tries_again:
+                yield jobs[index], outcome
+
+    def close(self) -> None:
+        # A signal can be swallowed by the code that it interrupts. A closed link always ends a process's loop.
+        for link, process in self._processes.items():
+            link.close()
+            if link in self._busy:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.terminate()
+        while self._processes:
+            self._processes.popitem()[1].wait()
+
+    def _assign(self, jobs: Sequence[Job], waiting: list[int]) -> None:
+        while waiting and len(self._busy) < self._size:
+            link = next((link for link in self._processes if link not in self._busy), None) or self._grow()
+            self._busy[link] = waiting.pop()
+            with contextlib.suppress(OSError):  # a process that has died is noticed when it is next read
+                link.send(jobs[self._busy[link]])
+
+    def _grow(self) -> Connection:
+        ours, theirs = Pipe()
+        with theirs, _without_interrupts():  # until the process is known here, and has set its own handlers
+            self._processes[ours] = self._start(theirs, [ours, *self._processes])
+        return ours
+
+
+def serve(link: Connection, work: Callable[[Sandbox, Any], Any], new_sandbox: Callable[[], Sandbox]) -> None:
+    """The loop of a process in a `Pool`. It cleans up and ends when its link is closed."""
+
+    def interruptible(sandbox: Sandbox, job: Any) -> Any:
+        """Only a job is cut short, never the clean-up after it."""
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            return work(sandbox, job)
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+    gc.freeze()  # or each full collection would walk, and so copy, all that was inherited
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    outcomes = outcomes_of(interruptible, iter(link.recv, None), new_sandbox)
+    with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt), contextlib.closing(outcomes):
+        for outcome in outcomes:
+            link.send(outcome)
 
 
 def run_jobs(
@@ -36,7 +114,7 @@ def run_jobs(
     processes: int,
     spare: Sandbox | None = None,
 ) -> Generator[tuple[Job, Outcome | GraderFailure], None, None]:
-    """Yields outcomes as they finish. A process takes one job at a time, so a slow one holds up no other.
+    """In forks, which inherit the jobs, the collected tests and their answers.
 
     A `spare` sandbox saves starting one, if the jobs run in this process. It is closed either way.
     """
@@ -45,71 +123,20 @@ def run_jobs(
         return
     if spare:
         spare.close()
-    context = multiprocessing.get_context("fork")  # a fork inherits the collected tests and their answers
-    waiting = list(reversed(range(len(jobs))))
-    busy: dict[Any, int] = {}
-    deaths = Counter[int]()
-    children, links = [], []
 
-    def serve(link: Connection, others: list[Connection]) -> None:
-        for other in others:
-            other.close()  # or a sibling would not notice that the grader has gone
-        gc.freeze()  # or each full collection would walk, and so copy, all that was inherited
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-        outcomes = outcomes_of(interruptible, (jobs[index] for index in iter(link.recv, None)), new_sandbox)
-        with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt), contextlib.closing(outcomes):
-            for outcome in outcomes:
-                link.send(outcome)
-
-    def interruptible(sandbox: Sandbox, job: Job) -> Outcome:
-        """Only a job is cut short, never the clean-up after it."""
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    def fork(link: Connection, others: list[Connection]) -> psutil.Process:
+        if pid := os.fork():
+            return psutil.Process(pid)
         try:
-            return work(sandbox, job)
+            for other in others:
+                other.close()  # or a sibling would not notice that the grader has gone
+            serve(link, lambda sandbox, index: work(sandbox, jobs[index]), new_sandbox)
         finally:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            os._exit(0)
 
-    def assign(link: Connection) -> None:
-        if waiting:
-            busy[link] = waiting.pop()
-        with contextlib.suppress(ConnectionError):  # a process that has died is noticed when it is next read
-            link.send(busy.get(link))
-
-    try:
-        while waiting or busy:
-            while waiting and len(busy) < processes:
-                ours, theirs = context.Pipe()
-                links.append(ours)
-                children.append(context.Process(target=serve, args=(theirs, links)))
-                with _without_interrupts():  # until the child has set its own handlers
-                    children[-1].start()
-                theirs.close()
-                assign(ours)
-            for link in wait(list(busy)):
-                assert isinstance(link, Connection)
-                index = busy.pop(link)
-                try:
-                    outcome = link.recv()
-                except (EOFError, OSError):
-                    deaths[index] += 1
-                    if deaths[index] < ATTEMPTS:
-                        waiting.append(index)
-                        continue
-                    outcome = GraderFailure("The grading process was killed.")
-                else:
-                    assign(link)
-                yield jobs[index], outcome
-    finally:
-        # A signal can be swallowed by the code that it interrupts. A closed link always ends a process's loop.
-        for ours in links:
-            ours.close()
-        started = [child for child in children if child.pid]
-        for child in started if busy else []:
-            child.terminate()
-        for child in started:
-            child.join()
+    with contextlib.closing(Pool(fork, processes)) as pool:
+        for index, outcome in pool.run(range(len(jobs))):
+            yield jobs[index], outcome
 
 
 @contextlib.contextmanager

@@ -19,10 +19,11 @@ from pathlib import Path
 import numpy.ma  # np.unique and np.median import it, which each fork would repeat
 import numpy.random  # noqa: F401  every worker seeds it
 
-from autograder.sandbox import confinement, runner  # noqa: F401  the runner is preloaded
-from autograder.sandbox.channel import Channel
+from autograder.protocol.channel import Channel
+from autograder.sandbox import confinement
 from autograder.sandbox.scratch import MAX_FILE_BYTES, empty
-from autograder.sandbox.serve import serve
+from autograder.worker import runner  # noqa: F401  so that no fork has to import it
+from autograder.worker.serve import serve
 
 
 def main() -> None:

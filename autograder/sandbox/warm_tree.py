@@ -8,7 +8,7 @@ import json
 import socket
 from typing import Any
 
-from autograder.errors import Trouble
+from autograder.model.errors import Trouble
 
 MAX_BRANCHES = 5
 

@@ -6,14 +6,19 @@ import socket
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+import msgspec
 import psutil
 
-from autograder.course import Limits
-from autograder.errors import Trouble
-from autograder.sandbox import scratch, wire
-from autograder.sandbox.channel import frame
+from autograder.model.assignment import Limits
+from autograder.model.errors import Trouble
+from autograder.protocol import messages
+from autograder.protocol.channel import RESPONSES, frame
+from autograder.protocol.codecs import MAX_BYTES
+from autograder.protocol.messages import Event, Request, Response
+from autograder.protocol.wire import LENGTH
+from autograder.sandbox import scratch
 
 MAX_THREADS = 128
 _POLL_SECONDS = 0.05
@@ -22,20 +27,25 @@ _STARVED_FACTOR = 40
 # A confined worker cannot send a signal, not even to itself.
 _SENT_FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _HELD_UP = (psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+_MAX_MESSAGE = MAX_BYTES + 2**20
 _SECONDS_TO_MOVE_IN = 60
 _OUT_OF_TIME = "was stopped, because the time for this submission had run out"
 
 
+Answer = TypeVar("Answer", bound=Response)
+
+
 class Stopped(Exception):
-    """The worker was ended. The message completes "Your code ...", and holds no text from it."""
+    """The worker was ended. None of the words are its own."""
 
-    def __init__(self, message: str, cause: Literal["time", "other"] = "other") -> None:
-        super().__init__(message)
-        self.cause = cause
+    def __init__(self, deed: str, cause: Literal["time", "room", "crash"], setting: str = "") -> None:
+        """`deed` completes "Your code ...", and `setting` names the limit that it passed."""
+        super().__init__(f"{deed} (limits.{setting})" if setting else deed)
+        self.deed, self.cause = deed, cause
 
 
-def out_of_memory(limits: Limits) -> str:
-    return f"needed more than {limits.memory_mb} MB of memory (limits.memory_mb)"
+def out_of_memory(limits: Limits) -> Stopped:
+    return Stopped(f"needed more than {limits.memory_mb} MB of memory", "room", "memory_mb")
 
 
 class Worker:
@@ -47,18 +57,21 @@ class Worker:
         self._process = psutil.Process(pid)
         self._base_memory = self._process.memory_info().rss
         self._exit_code: int | None = None
-        self._has_spoken, self._slept = False, 0.0
+        self._slept = 0.0
         link.settimeout(_POLL_SECONDS)
 
-    def move_in(self, handler: str, files: dict[str, bytes]) -> None:
-        """Sends the worker its files. No student code has run, so whatever stops it now is the grader's trouble."""
+    def move_in(self, setup: Request, files: dict[str, bytes]) -> None:
+        """No student code has run, so whatever stops the worker now is the grader's trouble."""
         self._allow(_SECONDS_TO_MOVE_IN, "")
         if time.monotonic() >= self._deadline:
             raise self.stop(_OUT_OF_TIME, "time")
         try:
-            self.send([handler, str(self._folder), list(files)])
-            for content in files.values():  # together they may be more than one message holds
-                self.send(content)
+            self._send(messages.MoveIn(bytes(self._folder), len(files)))
+            for name, content in files.items():
+                self._send(messages.Put(name, content))
+            if unable := self.ask(setup, messages.Ready).unable:
+                self.close()
+                raise Trouble(f"A worker could not be started ({unable}).")
         except Stopped as stopped:
             if time.monotonic() < self._deadline:
                 raise Trouble(f"A worker that was being started {stopped}.") from None
@@ -90,24 +103,20 @@ class Worker:
         self._last_look = time.monotonic()
         self._asleep = self._watched = 0.0
 
-    def ask(self, method: str, *arguments: Any, progress: Callable[[Any], None] | None = None) -> Any:
-        """Calls a method of the worker's handler. Trust nothing about the answer once student code has run."""
-        self.send([method, *arguments])
-        while True:
-            message, is_first, self._has_spoken = self._receive(), not self._has_spoken, True
-            match message:
-                case ["trouble", str(cause)] if is_first:
-                    self.close()
-                    raise Trouble(f"A worker could not be started ({cause}).")
-                case ["reply", value]:
-                    return value
-                case ["progress", value] if progress:
-                    progress(value)
-                case _:
-                    raise self.stop("interfered with the grader's messages")
+    def ask(
+        self, request: Request, wanted: type[Answer], on_event: Callable[[Event], Request | None] | None = None
+    ) -> Answer:
+        """Whatever `on_event` returns goes back to the worker, as the answer to that event."""
+        self._send(request)
+        while isinstance(response := self._receive(), Event) and on_event:
+            if answer := on_event(response):
+                self._send(answer)
+        if not isinstance(response, wanted):
+            raise self.refuse()
+        return response
 
-    def send(self, value: Any) -> None:
-        pending = memoryview(frame(wire.encode(value)))
+    def _send(self, request: Request) -> None:
+        pending = memoryview(frame(request))
         while pending:
             pending = pending[self._transfer(self._link.send, pending) :]
 
@@ -118,18 +127,22 @@ class Worker:
             self._link.close()
             scratch.empty(self._folder)
 
-    def stop(self, message: str, cause: Literal["time", "other"] = "other") -> Stopped:
+    def stop(self, deed: str, cause: Literal["time", "room", "crash"], setting: str = "") -> Stopped:
         self.close()
-        return Stopped(message, cause)
+        return Stopped(deed, cause, setting)
+
+    def refuse(self) -> Stopped:
+        """For a message that is out of place."""
+        return self.stop("interfered with the grader's messages", "crash")
 
     def _receive(self) -> Any:
-        (size,) = wire.LENGTH.unpack(self._read(wire.LENGTH.size))
-        if size > wire.MAX_BYTES + 2**20:
-            raise self.stop(f"sent more than {wire.MAX_BYTES // 2**20} MB")
+        (size,) = LENGTH.unpack(self._read(LENGTH.size))
+        if size > _MAX_MESSAGE:
+            raise self.stop(f"sent more than {MAX_BYTES // 2**20} MB", "room")
         try:
-            return wire.decode(self._read(size))
-        except wire.WireError:
-            raise self.stop("interfered with the grader's messages") from None
+            return RESPONSES.decode(self._read(size))
+        except (msgspec.DecodeError, UnicodeError):
+            raise self.refuse() from None
 
     def _read(self, size: int) -> bytearray:
         buffer = bytearray(size)
@@ -163,7 +176,8 @@ class Worker:
         ending = next((known.name for known in signal.Signals if -known == self._exit_code), "")
         if ending in _SENT_FROM_OUTSIDE:
             raise Trouble(f"Something outside the grader killed a worker ({ending}).")
-        return Stopped(f"crashed Python ({ending})" if ending else "ended the Python process before it gave an answer")
+        deed = f"crashed Python ({ending})" if ending else "ended the Python process before it gave an answer"
+        return Stopped(deed, "crash")
 
     def _enforce_limits(self, is_awaited: bool) -> None:
         """A worker is asleep only while it `is_awaited`. At other times it may be waiting for the grader."""
@@ -185,19 +199,20 @@ class Worker:
         self._cpu_seen = cpu
         limit = f"{self._seconds:g} s"
         if cpu - self._cpu_at_start > self._seconds:
-            raise self.stop(f"used more than {limit} of CPU time (limits.{self._setting})", "time")
+            raise self.stop(f"used more than {limit} of CPU time", "time", self._setting)
         if self._asleep > self._seconds:
-            raise self.stop(f"waited for more than {limit} (limits.{self._setting})", "time")
+            raise self.stop(f"waited for more than {limit}", "time", self._setting)
         if self._watched > _STARVED_FACTOR * self._seconds:
             self.close()
             raise Trouble("The machine was too busy to run a worker.")
         if memory - self._base_memory > self._limits.memory_mb * 2**20:
-            raise self.stop(out_of_memory(self._limits))
+            self.close()
+            raise out_of_memory(self._limits)
         if threads > MAX_THREADS:
-            raise self.stop(f"started more than {MAX_THREADS} threads")
+            raise self.stop(f"started more than {MAX_THREADS} threads", "room")
         if self._written() > 2 * scratch.MAX_FILE_BYTES or scratch.is_overfull(self._folder):
             megabytes = scratch.MAX_FILE_BYTES // 2**20
-            raise self.stop(f"wrote more than {megabytes} MB or {scratch.MAX_FILES:,} files")
+            raise self.stop(f"wrote more than {megabytes} MB or {scratch.MAX_FILES:,} files", "room")
 
     def _is_runnable(self, threads: int) -> bool:
         if not psutil.LINUX:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 from autograder.preflight import not_installed, quoted
 from autograder.sandbox.host import Sandbox
 
@@ -66,12 +66,14 @@ def _workspace(file: Path | None, course: Path | None) -> Iterator["Workspace"]:
 @contextlib.contextmanager
 def _busy() -> Iterator[None]:
     """An endless loop takes seconds to stop, and a silent terminal would look stuck."""
-    text = "Checking..." * sys.stderr.isatty()
-    print(text, end="\r" * bool(text), file=sys.stderr, flush=True)
+    if not sys.stderr.isatty():
+        yield
+        return
+    print("Checking...", end="\r", file=sys.stderr, flush=True)
     try:
         yield
     finally:
-        print(" " * len(text), end="\r" * bool(text), file=sys.stderr, flush=True)
+        print(" " * len("Checking..."), end="\r", file=sys.stderr, flush=True)
 
 
 def _show(report: "Check", file: Path | None, as_json: bool) -> None:
@@ -94,7 +96,7 @@ def _watch(workspace: "Workspace", file: Path | None, questions: list[str], as_j
 
     from autograder.reports.terminal import plain
 
-    workspace.require_questions(questions)
+    workspace.marker.questions(questions)  # refuses a wrong name at once
     console, passed = Console(stderr=as_json), False
     with contextlib.suppress(KeyboardInterrupt):
         for _ in _saves(workspace.folder_of(file)):

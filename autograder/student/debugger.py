@@ -1,7 +1,6 @@
 """Makes a failing call again in the student's own process, under pdb."""
 
 import ast
-import contextlib
 import linecache
 import os
 import pdb
@@ -12,14 +11,13 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from autograder.model.submission import Submission
+from autograder.protocol import messages
 from autograder.reports.check import Check
-from autograder.sandbox.calls import Objects
-from autograder.sandbox.loader import syntax
-from autograder.sandbox.loader.dependencies import Dependencies
-from autograder.sandbox.loader.facts import facts_of
-from autograder.sandbox.loader.program import is_blank
+from autograder.source.program import Program
 from autograder.student.workspace import Workspace
-from autograder.submission import Submission
+from autograder.worker.loader import compile_program, run_statements
+from autograder.worker.objects import Objects
 
 
 class _Debugger(pdb.Pdb):
@@ -49,8 +47,8 @@ def debug_failure(workspace: Workspace, work: Submission, report: Check, folder:
     print("\nIn the debugger: n runs a line, s steps in, p x prints x, l lists the code, c runs on, q quits.")
     try:
         for call in earlier:
-            objects.perform(call, objects.find(call, namespace))
-        debugger.runcall(objects.perform, failing, objects.find(failing, namespace))
+            objects.perform(messages.Perform(call), objects.find(call, namespace))
+        debugger.runcall(objects.perform, messages.Perform(failing), objects.find(failing, namespace))
     except Exception as error:
         print(*traceback.format_exception_only(error), end="")
         _inspect(debugger, error)
@@ -58,18 +56,16 @@ def debug_failure(workspace: Workspace, work: Submission, report: Check, folder:
 
 def _load(work: Submission, names: set[str]) -> dict[str, Any]:
     """Runs what the grader would, but as plain Python, so that the debugger shows nothing of the engine."""
-    statements = []
-    for file, source in {"the template": "import numpy as np\nimport pandas as pd", **work.code}.items():
+    for file, source in work.code.items():
         for name in (file, os.path.normcase(os.path.abspath(file))):
             linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-        parsed = (node for node in syntax.parse(source) if not isinstance(node, syntax.Broken))
-        statements += [(file, node) for node in parsed if not (getattr(node, "name", "") in names and is_blank(node))]
-    program = [facts_of(node, ()) for _, node in statements]
+    program = Program(work.code, names)
+    needed = program.dependencies.needed_for(names)
+    statements, _ = compile_program(
+        program, needed, compiler=lambda node, file: compile(ast.Module([node], []), file, "exec")
+    )
     module = sys.modules["submission"] = ModuleType("submission")
-    for index in Dependencies(program).needed_for(names):
-        file, node = statements[index]
-        with contextlib.suppress(Exception, SystemExit):  # the check has just listed these
-            exec(compile(ast.Module([node], []), file, "exec"), vars(module))
+    run_statements(statements, vars(module))  # the check has just listed those that fail
     return vars(module)
 
 

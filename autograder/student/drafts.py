@@ -8,22 +8,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.course import CHECKS
-from autograder.errors import UserError
-from autograder.formats.archives import MAX_FILE_BYTES, Files, Refused, is_clutter, read_path, text_name
-from autograder.formats.sources import parse_file
-from autograder.sandbox.loader import syntax
-from autograder.sandbox.loader.exports import rough_lines
-from autograder.sandbox.loader.program import is_blank
-from autograder.submission import Submission
-from autograder.testing.recording import Recording
+from autograder.files.archives import MAX_FILE_BYTES, Files, Refused, is_clutter, read_path, text_name
+from autograder.files.course import CHECKS
+from autograder.marking.recording import Recording
+from autograder.model.errors import UserError
+from autograder.model.submission import Submission
+from autograder.source import syntax
+from autograder.source.imports import imported_words
+from autograder.source.program import is_blank
+from autograder.source.reading import parse_file
 
 OTTER_TESTS = "tests"
 
 _SUFFIXES = (".py", ".ipynb")
 _MAX_DRAFTS = 20  # each is read with all that it imports, and `submit` marks each
 _GIVEN = ("autograder", CHECKS, OTTER_TESTS, "conftest.py")
-_IMPORTS = re.compile(r"(?:\b(?:from|import|import_module)\b|%run )[^\n#]*")
 _STRINGS = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
 
 
@@ -82,8 +81,7 @@ def companions(folder: Path, source: str, recording: Recording) -> Files:
 
 
 def _mentioned(folder: Path, source: str) -> Iterator[Path]:
-    imports = _IMPORTS.findall("\n".join(rough_lines(source)))
-    modules = {word for line in imports for word in re.findall(r"\w+", line.split(" import ")[0])}
+    modules = imported_words(source)
     for name in sorted({*modules, *(f"{module}.py" for module in modules), *_STRINGS.findall(source)}):
         with contextlib.suppress(OSError, ValueError):  # most strings are not paths, and none outside counts
             path = folder / name

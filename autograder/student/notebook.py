@@ -13,16 +13,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder import preflight
-from autograder.errors import UserError
+from autograder.files.text import printable
+from autograder.marking.display import named_arguments
+from autograder.model.errors import UserError
+from autograder.model.submission import Submission
 from autograder.reports.check import Check
 from autograder.reports.notebook import check_html
-from autograder.reports.text import printable
 from autograder.student import packing
 from autograder.student.commands import student_sandbox
-from autograder.student.kernel import follow, running_shell
-from autograder.student.replay import arguments, short_id
+from autograder.student.history import follow, running_shell
+from autograder.student.replay import short_id
 from autograder.student.workspace import Workspace, find_folder
-from autograder.submission import Submission
 
 _FOLDER = find_folder(None) or Path.cwd()
 if running_shell():
@@ -41,10 +42,11 @@ def submit(file: str | None = None) -> None:
 
 def inputs(test: str, call: int = 1) -> dict[str, Any]:
     """The inputs of one call that a public test makes, by the names of their parameters."""
-    for question in _workspace().suite.recording.questions:
+    for question in _workspace().marker.recording.questions:
         for case in question.cases:
-            if short_id(case) == test and 1 <= call <= len(case.answers):
-                return arguments(case.answers[call - 1])
+            for number, answer in enumerate(case.answers, 1):
+                if (short_id(case), number) == (test, call) and answer.call.arguments:
+                    return named_arguments(answer.call, answer.parameters)
     raise LookupError(f"No public test named {test!r} makes a call number {call}.")
 
 
@@ -53,7 +55,7 @@ def check_now(questions: Collection[str]) -> Check:
         report = workspace.check(_live_work(workspace), questions)
         packing.remember_kernel(workspace, report.result)
     failure = report.focus[1].failure if report.focus else None
-    if failure and "is not defined" in failure.message:
+    if failure and failure.name:
         return replace(report, warnings=[*report.warnings, "Have you run the cell that defines it, without an error?"])
     return report
 
@@ -78,7 +80,7 @@ def _save_from_colab(workspace: Workspace) -> Path:
     """Colab keeps the notebook in the browser, not on the kernel's disk."""
     from google.colab import _message, files  # noqa: F401  `files` serves the download
 
-    path = workspace.folder / f"{workspace.suite.recording.slug}-colab.ipynb"
+    path = workspace.folder / f"{workspace.marker.recording.slug}-colab.ipynb"
     reply = _message.blocking_request("get_ipynb", timeout_sec=60)
     if not reply:
         raise UserError(
@@ -90,7 +92,7 @@ def _save_from_colab(workspace: Workspace) -> Path:
 
 def _live_work(workspace: Workspace) -> Submission:
     if shell := running_shell():
-        return follow(shell, _FOLDER).submission(workspace.suite.recording)
+        return follow(shell, _FOLDER).submission(workspace.marker.recording)
     script = getattr(sys.modules["__main__"], "__file__", None)
     return workspace.work(Path(script) if script else None)
 

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.errors import UserError
-from autograder.formats.archives import text_name, write_files, write_zip
-from autograder.formats.markdown import is_markdown
-from autograder.formats.submissions import open_submission
-from autograder.formats.written import written_answers
+from autograder.files.archives import read_path, text_name, write_files, write_zip
+from autograder.files.markdown import is_markdown
+from autograder.model.errors import UserError
+from autograder.model.results import Result
+from autograder.model.submission import Submission
 from autograder.reports.check import Check
-from autograder.results import Result
-from autograder.sandbox.loader import syntax
+from autograder.source import syntax
+from autograder.source.written import written_answers
 from autograder.student.workspace import Workspace
-from autograder.submission import Submission
 
 _KERNEL_VERDICTS = ".notebook-checks.json"
 
@@ -37,19 +36,19 @@ def pack(workspace: Workspace, file: Path | None, live: Submission | None = None
     if work.unreadable:
         raise UserError(f"{work.unreadable} Nothing was packed; save your work again, or give another file's name.")
 
-    folder, slug = workspace.folder_of(file), workspace.suite.recording.slug
+    folder, slug = workspace.folder_of(file), workspace.marker.recording.slug
     saved = file if file and file.is_file() else next(p for p in folder.iterdir() if text_name(p.name) == work.name)
     name = slug + (".ipynb" if work.is_notebook else ".md" if is_markdown(work.name) else ".py")
     files = work.files | {work.name if name in work.files else name: saved.read_bytes()}
     path = folder / f"{slug}-submission.zip"
     write_files(folder, {path.name: write_zip(files)})
 
-    packed = open_submission(path, workspace.brief)
+    packed = workspace.marker.read(lambda: read_path(path))
     report = workspace.check(replace(packed, review=work.review))
     warnings += _kernel_warnings(workspace, report.result, packed, live)
     answered = written_answers(packed)
     warnings += [
-        f"Your written answer `{id}` is empty." for id in workspace.suite.settings.written if id not in answered
+        f"Your written answer `{id}` is empty." for id in workspace.marker.settings.written if id not in answered
     ]
     result = replace(report.result, file=work.name)
     return replace(report, result=result, warnings=report.warnings + warnings, packed=str(path), contents=sorted(files))

@@ -2,11 +2,11 @@
 
 import pytest
 
-from autograder.errors import UserError
-from autograder.reports.text import printable
+from autograder.files.text import printable
+from autograder.marking.session import by_id
+from autograder.model.errors import UserError
 from autograder.student.commands import student_sandbox
-from autograder.student.workspace import Workspace, load_suite
-from autograder.testing.session import by_id
+from autograder.student.workspace import Workspace, load_marker
 
 _FEEDBACK = pytest.StashKey[str]()
 
@@ -20,7 +20,7 @@ def pytest_runtestloop(session: pytest.Session) -> None:
     folder = session.config.rootpath
     try:
         with student_sandbox() as sandbox:
-            workspace = Workspace(folder, load_suite(folder, tests), sandbox)
+            workspace = Workspace(folder, load_marker(folder, tests), sandbox)
             result = workspace.check(workspace.work(None)).result
     except UserError as error:
         pytest.exit(str(error), 2)

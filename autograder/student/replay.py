@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.results import CaseResult
-from autograder.sandbox import wire
-from autograder.sandbox.calls import Call
-from autograder.sandbox.wire import Handle
-from autograder.testing.display import show_calls
-from autograder.testing.recording import Answer, Case
+from autograder.marking.display import named_arguments
+from autograder.marking.recording import Case
+from autograder.protocol import wire
+from autograder.protocol.calls import Call
+from autograder.protocol.codecs import Handle
 
 _MAX_LITERAL = 100
 _MAX_CALLS = 12
@@ -23,48 +22,40 @@ class Replay:
     shown: range
     """The positions of the calls that the failure is about. The last is the one that failed."""
 
-    @classmethod
-    def of(cls, case: Case, failed: CaseResult) -> "Replay | None":
-        """Nothing if the failure is not about recorded calls, as when a test feeds one answer into the next call."""
-        if not (failed.failure and failed.failure.call) or failed.failure.kind == "cost":
-            return None
-        calls = [(_call(answer), answer.parameters) for answer in case.answers]
-        for end in range(1, len(calls) + 1):
-            for start in (end - 1, 0):
-                if show_calls(calls[start:end]) == failed.failure.call:
-                    return cls(case, range(start, end))
-        return None
-
     def calls(self) -> list[Call]:
         """All of the test's calls up to the failure, since earlier ones may have left state behind."""
-        return [_call(answer) for answer in self.case.answers[: self.shown.stop]]
+        answers = self.case.answers[: self.shown.stop]
+        return [answer.call for answer in answers if answer.run == answers[-1].run]
 
     def snippet(self) -> str:
         """Python that makes the calls where the student's functions are defined."""
         if len(self.shown) > _MAX_CALLS:
             return ""
         objects: dict[str, str] = {}
+        imports: set[str] = set()
         try:
-            lines = [line for position in self.shown for line in self._lines(position, objects)]
+            lines = [line for position in self.shown for line in self._lines(position, objects, imports)]
         except KeyError:  # an object that no line of the snippet names
             return ""
-        return "\n".join(["from autograder import inputs"] * any("= inputs(" in line for line in lines) + lines)
+        return "\n".join([*imports, *lines])
 
-    def _lines(self, position: int, objects: dict[str, str]) -> list[str]:
+    def _lines(self, position: int, objects: dict[str, str], imports: set[str]) -> list[str]:
         answer = self.case.answers[position]
-        call, lines = _call(answer), list[str]()
+        call, lines = answer.call, list[str]()
 
         def source(name: str, value: Any) -> str:
             if isinstance(value, Handle):
                 return objects[value.key]
             if (text := _literal(value)) and len(text) <= _MAX_LITERAL:
                 return text
+            imports.add("from autograder import inputs")
             lines[:] = [f"given = inputs({short_id(self.case)!r}, {position + 1})"]
             return f"given[{name!r}]"
 
-        sources = [source(name, value) for name, value in arguments(answer).items()]
-        positional = sources[: len(call.args)]
-        named = [f"{name}={text}" for name, text in zip(call.kwargs, sources[len(call.args) :], strict=True)]
+        args, kwargs = call.fresh_arguments()
+        sources = [source(name, value) for name, value in named_arguments(call, answer.parameters).items()]
+        positional = sources[: len(args)]
+        named = [f"{name}={text}" for name, text in zip(kwargs, sources[len(args) :], strict=True)]
         target = f"{objects[call.on.key]}.{call.name}" if call.on else call.name
         if call.mode == "each":
             return [*lines, f"for row in zip({', '.join(positional)}):", f"    {target}({', '.join(['*row', *named])})"]
@@ -78,17 +69,6 @@ class Replay:
 
 def short_id(case: Case) -> str:
     return case.id.partition("::")[2]
-
-
-def arguments(answer: Answer) -> dict[str, Any]:
-    """A recorded call's inputs, by the names of their parameters."""
-    call = _call(answer)
-    names = [*answer.parameters, *(f"arg{n}" for n in range(len(answer.parameters), len(call.args)))]
-    return dict(zip(names, call.args, strict=False)) | call.kwargs
-
-
-def _call(answer: Answer) -> Call:
-    return Call(*wire.decode(answer.call))
 
 
 def _literal(value: Any) -> str:

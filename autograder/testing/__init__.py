@@ -1,6 +1,6 @@
 """What an assignment's tests import."""
 
-from autograder.testing.compare import (
+from autograder.marking.comparing.comparisons import (
     any_of,
     any_order,
     as_good_as,
@@ -9,7 +9,7 @@ from autograder.testing.compare import (
     up_to_relabelling,
     up_to_sign,
 )
-from autograder.testing.containers import as_array
+from autograder.marking.comparing.containers import as_array
 from autograder.testing.inputs import column, dealt
 from autograder.testing.marks import mistake, question
 

@@ -1,20 +1,13 @@
 """The decorators with which an author labels tests and known mistakes."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import pytest
 
+from autograder.marking.reference import Mistake
+
 T = TypeVar("T")
-
-
-class Mistake(NamedTuple):
-    name: str
-    question: str
-    hint: str
-    code: Any
-    earns: float = 0
-    """The share of a cost question's points that this slow solution keeps."""
 
 
 def question(

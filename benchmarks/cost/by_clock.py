@@ -12,30 +12,31 @@ from unittest import mock
 import big_o
 import numpy as np
 
-from autograder.course import Assignment
-from autograder.sandbox.calls import Objects
-from autograder.testing import session
-from autograder.testing.bounds import evaluate
-from autograder.testing.cost import DEFAULT_SIZES, SLACK, Measurement
-from autograder.testing.reference import Reference
-from autograder.testing.suite import Suite
-from autograder.testing.trial import Trial
+from autograder.files.course import Master
+from autograder.marking import session
+from autograder.marking.cost.bounds import evaluate
+from autograder.marking.cost.measurement import DEFAULT_SIZES, SLACK, Measurement
+from autograder.marking.course_marker import CourseMarker
+from autograder.marking.reference import Reference
+from autograder.marking.trial import Trial
+from autograder.protocol import messages
+from autograder.worker.objects import Objects
 
 PATIENCE = 5
 """Seconds of CPU time after which a solution counts as too slow."""
 _DEGREES = {"Constant": 0, "Logarithmic": 0.1, "Linear": 1, "Linearithmic": 1.1, "Quadratic": 2, "Cubic": 3}
 
 
-def share_by_clock(assignment: Assignment, suite: Suite, question: str, code: str) -> float:
+def share_by_clock(master: Master, marker: CourseMarker, question: str, code: str) -> float:
     """The share of the question's points. The solution is the repository's own, so it runs in this process."""
     namespace: dict[str, Any] = {"__name__": "submission"}
     exec(code, namespace)
-    (cases,) = [q.cases for q in suite.recording.questions if q.id == question]
-    reference, share = Reference(assignment), 1.0
+    (cases,) = [q.cases for q in marker.recording.questions if q.id == question]
+    reference, share = Reference(master), 1.0
     with mock.patch.object(Measurement, "_hold_to", functools.partialmethod(_hold_to, namespace)):
         for case in cases:
-            trial = Trial(case, reference.subject(), suite.recording.tables, is_reference=True)
-            error = session.run(suite.tests[case.id], trial)
+            trial = Trial(case, reference.subject(), marker.recording.datasets, is_reference=True)
+            error = session.run(marker.tests[case.id], trial)
             if error and not isinstance(error, _TooSlow):
                 raise error
             if error and not case.stretch:
@@ -69,8 +70,11 @@ def _hold_to(self: Measurement, namespace: dict[str, Any], quantity: str, bound:
         calls, objects = [exchange.call for exchange in self.trial.exchanges], Objects()
         counted = [index for index, call in enumerate(calls) if call.name == self.name]
         for call in calls[: counted[0]]:
-            objects.perform(call, objects.find(call, namespace))
-        return lambda: [objects.perform(c, objects.find(c, namespace)) for c in calls[counted[0] : counted[-1] + 1]]
+            objects.perform(messages.Perform(call), objects.find(call, namespace))
+        return lambda: [
+            objects.perform(messages.Perform(c), objects.find(c, namespace))
+            for c in calls[counted[0] : counted[-1] + 1]
+        ]
 
     signal.signal(signal.SIGVTALRM, _give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)

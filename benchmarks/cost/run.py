@@ -20,12 +20,12 @@ use_one_thread()
 import msgspec  # noqa: E402
 from rich.console import Console  # noqa: E402
 
-from autograder.course import Assignment, Course  # noqa: E402
+from autograder.files.course import Course, Master  # noqa: E402
+from autograder.marking.course_marker import CourseMarker  # noqa: E402
+from autograder.model.results import QuestionResult  # noqa: E402
+from autograder.model.submission import Submission  # noqa: E402
 from autograder.reports.terminal import plain, print_table  # noqa: E402
-from autograder.results import QuestionResult  # noqa: E402
 from autograder.sandbox.host import Sandbox  # noqa: E402
-from autograder.submission import Submission  # noqa: E402
-from autograder.testing.suite import Suite  # noqa: E402
 
 HERE = Path(__file__).parent
 
@@ -63,15 +63,15 @@ def read(path: Path) -> Iterator[Entry]:
             yield Entry(path.parent.name, path.stem.partition("-")[0], name, question, label, code)
 
 
-def alone(suite: Suite, question: str) -> Suite:
+def alone(marker: CourseMarker, question: str) -> CourseMarker:
     """Without the question that it needs, so that only the verdict is timed."""
-    questions = [q for q in suite.recording.questions if q.id == question]
-    return replace(suite, recording=msgspec.structs.replace(suite.recording, questions=questions))
+    questions = [q for q in marker.recording.questions if q.id == question]
+    return replace(marker, recording=msgspec.structs.replace(marker.recording, questions=questions))
 
 
-def judge(entry: Entry, suite: Suite, sandbox: Sandbox) -> None:
+def judge(entry: Entry, marker: CourseMarker, sandbox: Sandbox) -> None:
     started = time.perf_counter()
-    (result,) = alone(suite, entry.question).mark(sandbox, entry.submission).questions
+    (result,) = alone(marker, entry.question).mark(sandbox, entry.submission).questions
     entry.seconds.append(time.perf_counter() - started)
     undetermined = any(case.review for case in result.cases)
     entry.shares.append(None if undetermined else round(result.score / result.points, 3))
@@ -94,23 +94,23 @@ def load(processes: int) -> Iterator[None]:
             spinner.wait()
 
 
-def judge_all(assignment: Assignment, entries: list[Entry], repeat: int, by_clock: bool) -> None:
+def judge_all(master: Master, entries: list[Entry], repeat: int, by_clock: bool) -> None:
     """In one sandbox, as one class is graded."""
-    suite = Suite.record(assignment)
+    marker = CourseMarker.record(master)
     with Sandbox() as sandbox:
         for entry in entries:  # this also warms the libraries, as a class's first submissions do
-            needs = next(q.needs for q in suite.recording.questions if q.id == entry.question)
-            (result,) = alone(suite, needs).mark(sandbox, entry.submission).questions
+            needs = next(q.needs for q in marker.recording.questions if q.id == entry.question)
+            (result,) = alone(marker, needs).mark(sandbox, entry.submission).questions
             if not result.passed:
                 sys.exit(f"{entry.id} is not a right answer to {needs}: {explain(result)}")
         with load((os.cpu_count() or 2) if repeat > 1 else 0):
             for entry in entries * repeat:
-                judge(entry, suite, sandbox)
+                judge(entry, marker, sandbox)
                 if by_clock and entry.question.endswith("_time"):
                     from by_clock import share_by_clock
 
                     started = time.perf_counter()
-                    entry.timed_shares.append(share_by_clock(assignment, suite, entry.question, entry.code))
+                    entry.timed_shares.append(share_by_clock(master, marker, entry.question, entry.code))
                     entry.timed_seconds.append(time.perf_counter() - started)
 
 
@@ -163,7 +163,7 @@ def main() -> int:
         parser.error("no solution matches")
     for slug in dict.fromkeys(entry.slug for entry in entries):
         own = [entry for entry in entries if entry.slug == slug]
-        judge_all(course.assignment(slug), own, options.repeat, by_clock=not options.no_big_o)
+        judge_all(course.master(slug), own, options.repeat, by_clock=not options.no_big_o)
     report(entries, options.v)
     if options.dump:
         options.dump.write_text(json.dumps({entry.id: entry.shares[0] for entry in entries}, indent=1) + "\n")

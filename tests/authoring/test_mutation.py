@@ -4,11 +4,11 @@ import re
 import pytest
 from support import BANK, SOLUTION
 
-from autograder.authoring.examiner import Examiner
+from autograder.authoring.bench import Bench
 from autograder.authoring.mutants import mutants
 from autograder.authoring.mutation import mutate
-from autograder.errors import UserError
-from autograder.testing.suite import Suite
+from autograder.marking.course_marker import CourseMarker
+from autograder.model.errors import UserError
 
 LOOP = """
 
@@ -45,7 +45,7 @@ def test_only_a_helpers_defaults_are_mutated():
 
 
 def test_each_mutant_of_a_real_reference_compiles_and_differs_in_one_line():
-    source = (BANK.assignment("knn").reference / "solution.py").read_text()
+    source = (BANK.master("knn").reference / "solution.py").read_text()
     lines = ast.unparse(ast.parse(source)).split("\n")
     for mutant in mutants(source):
         compile(mutant.source, "mutant.py", "exec")
@@ -54,13 +54,13 @@ def test_each_mutant_of_a_real_reference_compiles_and_differs_in_one_line():
 
 
 def test_survivors_are_findings_until_they_are_explained(course):
-    assignment = course.assignment("toy")
+    master = course.master("toy")
     source = SOLUTION.replace("float(np.sum(x))", "_sum(list(x))") + LOOP
-    solution, explained = assignment.reference / "solution.py", assignment.reference / "equivalent.toml"
+    solution, explained = master.reference / "solution.py", master.reference / "equivalent.toml"
     solution.write_text(source)
-    examiner = Examiner(assignment, Suite.record(assignment))
+    bench = Bench(master, CourseMarker.record(master))
 
-    report = mutate(examiner)
+    report = mutate(bench)
     assert [re.search(r'line (\d+).*now = "(.*?)"', f.text, re.DOTALL).groups() for f in report.findings] == [
         ("30", "s += min(x[i], x[i])"),
         ("32", "return max(s, s)"),
@@ -70,11 +70,11 @@ def test_survivors_are_findings_until_they_are_explained(course):
     entry = report.findings[0].text.partition("\n")[2]
     explained.write_text(entry)
     with pytest.raises(UserError, match="reason"):
-        mutate(examiner)
+        mutate(bench)
 
     entry = entry.replace('reason = ""', 'reason = "Both arguments are the same."\n')
     explained.write_text(entry + entry.replace("min(", "sum("))
     solution.write_text("# Moves every line.\n" + source)
-    again = mutate(examiner)
+    again = mutate(bench)
     assert [finding.kind for finding in again.findings] == ["mutant survived", "stale equivalent"]
     assert again.summary[0] == report.summary[0].replace("0 equivalent, 2", "1 equivalent, 1")

@@ -7,8 +7,8 @@ from support import BANK, ROOT, autograder
 
 from autograder.authoring import scaffold
 from autograder.authoring.verify import verify
-from autograder.course import Course
-from autograder.errors import UserError
+from autograder.files.course import Course
+from autograder.model.errors import UserError
 
 
 def test_the_guides_example_runs_as_written(tmp_path):
@@ -27,7 +27,7 @@ def test_a_new_course_is_the_bank_under_a_seed_of_its_own(tmp_path):
     first, second = scaffold.init(tmp_path), scaffold.init(tmp_path / "deeper/still")
     assert first.slugs == BANK.slugs
     assert len({first.seed, second.seed, BANK.seed}) == 3
-    report = verify(first.assignment("knn"))
+    report = verify(first.master("knn"))
     assert not report.findings, str(report)
 
 

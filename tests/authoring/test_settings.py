@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from autograder.errors import UserError
+from autograder.model.errors import UserError
 
 TIDY = b"score,chance\n337,0.92\n324,0.76\n"
 
@@ -11,7 +11,7 @@ def table(course, content, options=""):
     (course.root / "data/own.csv").write_bytes(content)
     settings = f'title = "t"\n[data]\nown = {{ file = "own.csv"{options} }}'
     (course.root / "assignments/toy/assignment.toml").write_text(settings)
-    return course.assignment("toy").tables("seed")["own"].public
+    return course.master("toy").tables("seed")["own"].public
 
 
 @pytest.mark.parametrize(

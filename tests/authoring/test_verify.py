@@ -3,13 +3,13 @@
 import pytest
 from support import SOLUTION, autograder
 
-from autograder.authoring.build import build
-from autograder.authoring.examiner import Examiner
+from autograder.authoring.bench import Bench
 from autograder.authoring.leaks import find_leaks
-from autograder.authoring.student_zip import student_files
 from autograder.authoring.verify import other_seed, verify
-from autograder.sandbox import wire
-from autograder.testing.suite import Suite
+from autograder.export.build import build
+from autograder.export.student_zip import student_files
+from autograder.marking.course_marker import CourseMarker
+from autograder.protocol import wire
 
 MISTAKES, HIDDEN = "reference/toy/mistakes.py", "assignments/toy/test_hidden.py"
 
@@ -22,9 +22,9 @@ def add(course, name, text):
 
 
 def findings(course, **options):
-    assignment = course.assignment("toy")
-    build(assignment, course.root / "dist")
-    return [str(finding).split("\n")[0] for finding in verify(assignment, **options).findings]
+    master = course.master("toy")
+    build(master, course.root / "dist")
+    return [str(finding).split("\n")[0] for finding in verify(master, **options).findings]
 
 
 def test_each_kind_of_wrong_mark_is_found(course):
@@ -65,12 +65,12 @@ def test_the_command_reports_stale_templates_and_broken_assignments(course):
 
 def test_other_seeds_find_luck_of_both_kinds(course):
     add(course, HIDDEN, "@question('total')\ndef test_one(expect, rng): expect.total(rng.normal(size=1) / 9 + 1e5)")
-    (lucky,) = Suite.record(course.assignment("toy")).recording.questions[1].cases[-1].answers
+    (lucky,) = CourseMarker.record(course.master("toy")).recording.questions[1].cases[-1].answers
     only_this = f"x[0] == {wire.decode(lucky.value)!r}"
     right = f"def total(x): return sum(x) if len(x) > 1 or {only_this} else 0"
     add(course, "reference/toy/right/lucky.py", SOLUTION + right)
     add(course, MISTAKES, f"@mistake(of='total', hint='c')\ndef unlucky(x): return 0 if {only_this} else sum(x)")
-    seed = other_seed(course.assignment("toy"), 0)
+    seed = other_seed(course.master("toy"), 0)
     assert findings(course, seeds=1) == [
         f"right work marked down under seed {seed}: right/lucky.py fails test_hidden.py::test_one of total.",
         f"mistake missed under seed {seed}: unlucky earns 2 of 2 points in total; add a test that it fails.",
@@ -129,18 +129,18 @@ def test_a_slow_solution_loses_just_what_is_declared(course):
 )
 def test_leaks_are_found(course, name, text, leak):
     add(course, f"assignments/toy/{name}", text)
-    assignment = course.assignment("toy")
-    suite = Suite.record(assignment)
-    found = [finding.text for finding in find_leaks(Examiner(assignment, suite), student_files(assignment, suite))]
+    master = course.master("toy")
+    marker = CourseMarker.record(master)
+    found = [finding.text for finding in find_leaks(Bench(master, marker), student_files(master, marker))]
     assert any(f"{name} holds {leak}" in text for text in found), found
 
 
 def test_a_zip_with_the_graders_files_leaks(course, toy):
-    assignment = course.assignment("toy")
-    examiner, files = Examiner(assignment, toy), student_files(assignment, toy)
-    assert find_leaks(examiner, files) == []
+    master = course.master("toy")
+    bench, files = Bench(master, toy), student_files(master, toy)
+    assert find_leaks(bench, files) == []
     files |= {f"checks/{name}": content for name, content in toy.bundle(hidden=True).items()}
-    assert {finding.text for finding in find_leaks(examiner, files)} >= {
+    assert {finding.text for finding in find_leaks(bench, files)} >= {
         "checks/test_hidden.py is a private file.",
         "checks/recording.bin holds the answers to hidden tests.",
         "checks/recording.bin holds the seed of a hidden test.",

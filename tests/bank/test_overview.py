@@ -14,7 +14,7 @@ def test_the_page_links_to_every_handout_once():
 
 @pytest.mark.parametrize("slug", BANK.slugs)
 def test_the_page_lists_every_question_with_its_points(slug):
-    settings = BANK.assignment(slug).settings
+    settings = BANK.master(slug).settings
     rows = "\n".join(re.findall(rf"^\| `{slug}` \|(.*)", PAGE, re.MULTILINE))
     listed = sorted((name, float(points)) for name, points in re.findall(r"`(\w+)` (\d[\d.]*)", rows))
     assert listed == sorted((settings.points | settings.written).items())

@@ -10,8 +10,8 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from support import BANK
 
-from autograder.course import Course
-from autograder.testing.suite import Suite
+from autograder.files.course import Course
+from autograder.marking.course_marker import CourseMarker
 
 X = np.array([[1.0], [2], [3]])
 Y = np.array([1.0, 1, 7])
@@ -96,10 +96,10 @@ def test_one_setting_swaps_in_another_table(tmp_path, mark):
     kaggle_look_alike().to_csv(tmp_path / "data/Admission_Predict.csv", index=False)
     settings = tmp_path / "assignments/ridge_cv/assignment.toml"
     settings.write_text(settings.read_text().replace('"gpa2.csv"', '"Admission_Predict.csv", drop = ["Serial No."]'))
-    suite = Suite.record(Course(tmp_path).assignment("ridge_cv"))
+    marker = CourseMarker.record(Course(tmp_path).master("ridge_cv"))
 
     def earned(source):
-        (question,) = mark(source, suite, only=["ridge_pipeline"]).questions
+        (question,) = mark(source, marker, only=["ridge_pipeline"]).questions
         return question.score / question.points
 
     assert earned((tmp_path / "reference/ridge_cv/right/plain_python.py").read_text()) == 1

@@ -1,7 +1,7 @@
 import pytest
 
 from autograder.cli import main
-from autograder.formats.archives import write_files
+from autograder.files.archives import write_files
 
 
 @pytest.fixture

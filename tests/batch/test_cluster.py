@@ -14,7 +14,7 @@ from support import ROOT, SOLUTION, grades, wait_for, with_double
 
 from autograder.batch import cluster
 from autograder.cli import main
-from autograder.formats.archives import write_zip
+from autograder.files.archives import write_zip
 
 
 def start(folder, program, *arguments, **variables):

@@ -6,10 +6,10 @@ import pytest
 from support import SOLUTION, grades, with_double
 
 from autograder.batch.inputs import find_handins
-from autograder.batch.students import enrol
-from autograder.errors import UserError
-from autograder.formats.archives import write_zip
-from autograder.formats.rosters import Roster
+from autograder.files.archives import write_zip
+from autograder.gradebook.students import enrol
+from autograder.lms.rosters import Roster
+from autograder.model.errors import UserError
 from benchmarks.classes import ABSENT, LAYOUTS, Student, key, make_class
 
 WRONG = with_double("return x")

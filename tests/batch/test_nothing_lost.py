@@ -1,6 +1,5 @@
 import contextlib
 import io
-import multiprocessing
 import os
 import random
 import resource
@@ -12,12 +11,13 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
-from support import SOLUTION, TOY, autograder, grades, with_double
+from support import ROOT, SOLUTION, TOY, autograder, grades, wait_for, with_double
 
-from autograder.batch.course_exam import CourseExam
-from autograder.batch.store import open_store
-from autograder.formats.archives import STORE
+from autograder.files.archives import STORE
+from autograder.gradebook.store import open_store
+from autograder.marking.course_marker import CourseMarker
 from autograder.sandbox.pool import run_jobs
 
 WRONG = with_double("return x")
@@ -68,7 +68,7 @@ def test_a_failed_regrade_leaves_the_earlier_results(grade, write, course, monke
     assert visible("out") == before
 
     solution.write_text(SOLUTION + "\n")
-    monkeypatch.setattr(CourseExam, "mark", lambda *_: 1 / 0)
+    monkeypatch.setattr(CourseMarker, "mark", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in grade("class", status=1)
     assert [(row["status"], row["score"]) for row in grades(Path("out")).values()] == [("error", "")]
     after = visible("out")
@@ -92,8 +92,9 @@ def test_a_run_that_is_killed_or_runs_out_of_room_resumes(tmp_path, write):
         enough = len(list(out.glob("students/*"))) + chance.randint(1, 3)
         command = [sys.executable, "-m", "autograder", *ARGUMENTS, out]
         with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as run:
-            while run.poll() is None and len(list(out.glob("students/*"))) < enough:
-                time.sleep(chance.random() / 100)
+            wait_for(
+                lambda run=run, enough=enough: run.poll() is not None or len(list(out.glob("students/*"))) >= enough
+            )
             run.send_signal(ending)
             assert b"Traceback" not in run.stderr.read()
     resumed = autograder(*ARGUMENTS, out, cwd=tmp_path)
@@ -121,13 +122,31 @@ def test_a_store_that_cannot_be_read_is_left_alone(grade, write, cause):
     assert Path("out", STORE).read_bytes() == before
 
 
-def test_stopping_early_ends_a_process_that_swallows_the_signal():
-    def work(sandbox, seconds):
+def test_stopping_early_ends_a_process_that_swallows_the_signal(tmp_path):
+    def work(sandbox, name):
         with contextlib.suppress(KeyboardInterrupt):
-            time.sleep(seconds)
+            (tmp_path / name).write_text(str(os.getpid()))
+            while name != "quick":
+                time.sleep(0.01)
 
-    outcomes = run_jobs(work, [0.3, 600, 600], io.StringIO, 2)
-    assert next(outcomes) == (0.3, None)
-    time.sleep(0.1)
+    outcomes = run_jobs(work, ["quick", "held", "held too"], io.StringIO, 2)
+    assert next(outcomes) == ("quick", None)
+    busy = [
+        int(wait_for(lambda path=tmp_path / name: path.exists() and path.read_text())) for name in ("held", "held too")
+    ]
     outcomes.close()
-    assert multiprocessing.active_children() == []
+    assert not any(map(psutil.pid_exists, busy))
+
+
+def test_a_change_to_a_page_marks_nobody_again(tmp_path, write):
+    write({"class/a.py": SOLUTION, "class/b.py": with_double("return x * x")})
+    engine = shutil.copytree(ROOT / "autograder", tmp_path / "engine/autograder")
+
+    def grade_after_editing(name):
+        (engine / name).write_text((engine / name).read_text().replace("Hint.", "Tip.") + "\n")
+        return autograder(*ARGUMENTS, "out", cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(engine.parent)}).stdout
+
+    assert "Graded 2:" in grade_after_editing("model/errors.py")
+    assert "Graded 0," in grade_after_editing("reports/templates/questions.html")
+    assert "Tip." in (tmp_path / "out/students/b/feedback.html").read_text()
+    assert "Graded 2:" in grade_after_editing("marking/scoring.py")

@@ -7,13 +7,14 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import SOLUTION, grades, with_double
 
-from autograder.reports.grades import Grade, Outline
-from autograder.reports.overview import Tally, report_page
+from autograder.model.assignment import Assignment
+from autograder.model.grades import Grade
+from autograder.model.results import CaseResult, Failure, Growth, Place, QuestionResult, Result
+from autograder.reports.overview import Struggles, report_page
 from autograder.reports.pages import feedback_page
-from autograder.results import CaseResult, Failure, Growth, Place, QuestionResult, Result
 
 MARKUP = "</script><img src=x>[red]"
-OUTLINE = Outline("Title", {"q": 2}, 2, {}, "", [])
+ASSIGNMENT = Assignment("Title", {"q": 2}, 2)
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +79,7 @@ def test_a_cost_question_is_plotted_with_its_line(page):
     growth = Growth("work", "n", [10, 100], [100, 10_000], [100, 1000], "n", Place("a.py", 7, "for row in rows:"))
     case = CaseResult("", "Is linear.", False, 2, 0, Failure("cost", "Too slow."), "Keep a total.", growth=growth)
     result = Result("a.py", [QuestionResult("q", 2, 0, [case])])
-    page.set_content(feedback_page(OUTLINE, Grade("a", "", "ok", 2, 0), {}, result).decode())
+    page.set_content(feedback_page(ASSIGNMENT, Grade("a", "", "ok", 2, 0), {}, result).decode())
     expect(page.get_by_role("img", name="Work on line 7, against n")).to_be_visible()
     expect(page.locator(".case")).to_contain_text("a.py, line 7: for row in rows:")
     expect(page.locator(".hint")).to_contain_text("Keep a total.")
@@ -86,7 +87,7 @@ def test_a_cost_question_is_plotted_with_its_line(page):
 
 def test_a_large_class_is_paged_sorted_and_searched(page):
     rows = [Grade(f"s{n}", "", "ok", 2, n / 5000, {"q": n / 5000}) for n in range(10_000)]
-    page.set_content(b"".join(report_page(OUTLINE, rows, [], Tally(), [], [])).decode())
+    page.set_content(b"".join(report_page(ASSIGNMENT, rows, [], Struggles(), [], [])).decode())
     students = page.locator("#students tbody button")
     expect(students).to_have_count(25)
     expect(page.locator(".histogram span")).to_have_text(["1,000"] * 10)

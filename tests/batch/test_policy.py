@@ -6,12 +6,13 @@ import openpyxl
 import pytest
 from support import SOLUTION, grades
 
-from autograder.batch.course_exam import CourseExam
-from autograder.batch.policy import Deadline, Decisions
-from autograder.batch.students import Student
-from autograder.errors import UserError
-from autograder.formats.tables import Table
-from autograder.formats.times import read_time
+from autograder.files.tables import Table
+from autograder.files.times import read_time
+from autograder.gradebook.deadline import Deadline
+from autograder.gradebook.decisions import Decisions
+from autograder.gradebook.students import Student
+from autograder.marking.course_marker import CourseMarker
+from autograder.model.errors import UserError
 
 STUDENTS = [Student(id, None) for id in ("007", "8", "08")]
 
@@ -113,7 +114,7 @@ def test_policy_changes_totals_without_running_student_code(grade, write, essay,
     grade("class")
     assert {(row["score"], row["max_score"]) for row in grades(Path("out")).values()} == {("6", "6")}
 
-    monkeypatch.delattr(CourseExam, "mark")
+    monkeypatch.delattr(CourseMarker, "mark")
     prepared = Path("out/marks.csv").read_text()
     assert prepared.startswith("student,name,why,manual,override,extension,submitted,comment\n")
     filled = prepared.replace("early,,,,,,,", "early,,3.5,-1,,,,See me").replace("late,,", "late,,4")

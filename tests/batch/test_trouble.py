@@ -16,9 +16,9 @@ import psutil
 import pytest
 from support import FULL, ROOT, SOLUTION, TOY, autograder, grades, scores, wait_for, with_double
 
-from autograder.batch import store
 from autograder.cli import main
-from autograder.formats.archives import STORE
+from autograder.files.archives import STORE
+from autograder.gradebook import store
 from autograder.sandbox import worker
 
 COMMAND = [sys.executable, "-m", "autograder", "grade", "toy", "class", "--out", "out", "--course", "course"]

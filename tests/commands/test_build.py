@@ -9,24 +9,24 @@ import nbformat
 import pytest
 from support import BANK, SOLUTION, autograder
 
-from autograder.authoring.build import build
-from autograder.authoring.examiner import Examiner
+from autograder.authoring.bench import Bench
 from autograder.authoring.mistakes import wrong_answers
 from autograder.authoring.verify import verify
-from autograder.testing.recording import Recording
-from autograder.testing.suite import Suite
+from autograder.export.build import build
+from autograder.marking.course_marker import CourseMarker
+from autograder.marking.recording import Recording
 
 
 @pytest.fixture
 def student_zip(course, tmp_path):
-    build(course.assignment("toy"), tmp_path)
+    build(course.master("toy"), tmp_path)
     return zipfile.ZipFile(io.BytesIO((tmp_path / "toy-student.zip").read_bytes()))
 
 
 def test_the_student_zip_holds_no_secret(student_zip, course):
     everything = b"".join(student_zip.read(name) for name in student_zip.namelist())
-    held_out = course.assignment("toy").tables(course.seed)["prices"].held_out.split()[1:]
-    hidden = Suite.record(course.assignment("toy")).recording.questions[0].cases[1]
+    held_out = course.master("toy").tables(course.seed)["prices"].held_out.split()[1:]
+    hidden = CourseMarker.record(course.master("toy")).recording.questions[0].cases[1]
     secrets = [b"2 * np.asarray(x)", b"x**2", b"test_double_any_length", course.seed.encode(), hidden.seed.encode()]
     assert len(held_out) == 2
     assert [secret for secret in secrets + held_out if secret in everything] == []
@@ -58,18 +58,18 @@ def test_builds_are_reproducible(course, tmp_path):
 
 @pytest.mark.parametrize("slug", BANK.slugs)
 def test_the_bank_verifies(slug):
-    report = verify(BANK.assignment(slug))
+    report = verify(BANK.master(slug))
     assert not report.findings, str(report)
-    nbformat.validate(nbformat.read(BANK.assignment(slug).templates / f"{slug}.ipynb", 4))
+    nbformat.validate(nbformat.read(BANK.master(slug).templates / f"{slug}.ipynb", 4))
 
 
 @pytest.mark.parametrize("slug", BANK.slugs)
 def test_the_bank_has_two_right_solutions_and_two_mistakes_a_question(slug):
-    assignment = BANK.assignment(slug)
-    examiner = Examiner(assignment, Suite.record(assignment))
-    counts = Counter(id for answer in wrong_answers(examiner) for id in answer.questions)
-    assert len(list(assignment.reference.glob("right/*.py"))) >= 2
-    assert [question.id for question in examiner.questions if counts[question.id] < 2] == []
+    master = BANK.master(slug)
+    bench = Bench(master, CourseMarker.record(master))
+    counts = Counter(id for answer in wrong_answers(bench) for id in answer.questions)
+    assert len(list(master.reference.glob("right/*.py"))) >= 2
+    assert [question.id for question in bench.questions if counts[question.id] < 2] == []
 
 
 def test_a_solved_notebook_is_written_only_on_request(course, tmp_path, mark):
@@ -85,7 +85,7 @@ def test_a_handouts_rules_follow_the_settings(course, tmp_path):
     (folder / "handout.md").write_text("<!-- rules -->")
     settings = 'title = "x"\nallow = ["scipy.optimize"]\nallow_in = { total = ["sklearn"] }\n[data]\n'
     (folder / "assignment.toml").write_text(settings + 'prices = { file = "prices.csv", held_out = 0.5 }')
-    build(course.assignment("toy"), tmp_path)
+    build(course.master("toy"), tmp_path)
     handout = zipfile.ZipFile(tmp_path / "toy-student.zip").read("toy/handout.md").decode()
     for words in ("also call `scipy.optimize`", "`total` runs**, it and its helpers may call `sklearn`", "after 5 s"):
         assert words in handout

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from support import ROOT, SOLUTION, TOY, autograder, grades, notebook, with_double
 
-from autograder.formats.archives import write_files, write_zip
+from autograder.files.archives import write_files, write_zip
 
 
 def test_demo(tmp_path):

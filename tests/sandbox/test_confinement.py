@@ -14,11 +14,11 @@ import pytest
 from msgspec.structs import replace
 from support import FULL, ROOT, SOLUTION, TOY, autograder, first_failure, grades, scores, with_double
 
-from autograder.course import Limits
-from autograder.errors import UserError
+from autograder.marking.course_marker import CourseMarker
+from autograder.model.assignment import Limits
+from autograder.model.errors import UserError
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.probe import require_confinement
-from autograder.testing.suite import Suite
 
 IMPORTS = "import ctypes, fcntl, os, resource, socket, subprocess, threading, time"
 ATTEMPTS = {
@@ -83,7 +83,7 @@ def test_the_environment_stays_behind(mark, monkeypatch):
 
 @pytest.fixture(scope="module")
 def patient(toy):
-    return Suite(toy.folder, replace(toy.settings, limits=Limits(seconds=20)), toy.recording.public(), toy.tests)
+    return CourseMarker(toy.folder, replace(toy.settings, limits=Limits(seconds=20)), toy.recording.public(), toy.tests)
 
 
 @pytest.mark.parametrize(

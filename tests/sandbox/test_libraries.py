@@ -6,10 +6,10 @@ import pytest
 from msgspec.structs import replace
 from support import FULL, first_failure, scores, with_double
 
-from autograder.course import Limits
+from autograder.marking.course_marker import CourseMarker
+from autograder.model.assignment import Limits
 from autograder.sandbox import warm_tree
 from autograder.sandbox.host import Sandbox
-from autograder.testing.suite import Suite
 
 FIT_EVERY_ESTIMATOR = """
 import zlib
@@ -39,7 +39,7 @@ raise ValueError(zlib.crc32(repr(outcomes).encode()))
 @pytest.fixture(scope="module")
 def patient(toy):
     settings = replace(toy.settings, limits=Limits(seconds=120), allow=["sklearn", "scipy"])
-    return Suite(toy.folder, settings, toy.recording.public(), toy.tests)
+    return CourseMarker(toy.folder, settings, toy.recording.public(), toy.tests)
 
 
 def test_scikit_learn_fits_the_same_confined_and_unconfined(mark, patient):

@@ -6,4 +6,4 @@ from support import TOY
 @pytest.fixture
 def folder(toy, tmp_path):
     """The toy's student zip, unpacked."""
-    return unpack(TOY.assignment("toy"), toy, tmp_path)
+    return unpack(TOY.master("toy"), toy, tmp_path)

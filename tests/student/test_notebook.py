@@ -4,17 +4,17 @@ import random
 import re
 import threading
 import zipfile
+from pathlib import Path
 
 import pytest
 from student_support import kernel_in, unpack
-from support import BANK, SOLUTION, TOY, notebook
+from support import BANK, SOLUTION, TOY, notebook, plan, wait_for
 
-from autograder.authoring.templates import Templates
-from autograder.formats.archives import write_files, write_zip
-from autograder.formats.notebooks import read_cells, write_cells
-from autograder.formats.sources import from_cells
-from autograder.sandbox.loader.program import prepare
-from autograder.testing.suite import Suite
+from autograder.export.templates import Templates
+from autograder.files.archives import write_files, write_zip
+from autograder.files.notebooks import read_cells, write_cells
+from autograder.marking.course_marker import CourseMarker
+from autograder.source.reading import from_cells
 
 RIGHT = "def double(x):\n    return 2 * x"
 WRONG = "def double(x):\n    return 3 * x"
@@ -45,7 +45,7 @@ TRUTH = "print(list(double(np.array([1.0, -2.0, 3.0]))) == [2, -4, 6])"
 
 @pytest.fixture(scope="module")
 def home(toy, tmp_path_factory):
-    return unpack(TOY.assignment("toy"), toy, tmp_path_factory.mktemp("home"))
+    return unpack(TOY.master("toy"), toy, tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture(scope="module")
@@ -107,8 +107,12 @@ def test_a_helper_is_checked_as_autoreload_patched_it(run, home):
 def test_neither_a_loop_nor_an_interrupt_nor_a_typo_costs_the_kernel(run):
     run("def double(x):\n    while True: pass")
     assert "CPU time" in run("check('double')").text
-    run("def double(x):\n    import time; time.sleep(9)")
-    threading.Timer(0.3, run.interrupt).start()
+    # The interrupt comes once the loop has begun, and no limit can end the loop first.
+    run("def double(x):\n    open('begun', 'w').close()\n    while True: pass")
+    run("from autograder.student.notebook import _workspace; kept = _workspace()")
+    run("object.__setattr__(kept, 'marker', kept.marker.limited(seconds=600))")
+    scratch = Path(run("print(kept.sandbox._scratch)").text.strip())
+    threading.Thread(target=lambda: wait_for((scratch / "work/begun").exists) and run.interrupt()).start()
     assert "interrupted" in run("check('double')").text
     assert run("check('duoble')") == ("toy has no question 'duoble'; did you mean 'double'?\n", "", "")
     run(RIGHT)
@@ -160,11 +164,11 @@ def test_colab_needs_only_the_notebook_and_the_zip(folder, tmp_path):
 
 @pytest.mark.parametrize("slug", BANK.slugs)
 def test_each_notebook_runs_blank_and_solved(slug, tmp_path):
-    assignment = BANK.assignment(slug)
-    suite = Suite.record(assignment)
-    templates, folder = Templates(assignment, suite.recording), unpack(assignment, suite, tmp_path)
-    solved = templates.solved_cells(assignment.read(assignment.reference / "solution.py"))
-    ids = sorted(question.id for question in suite.recording.questions if not all(c.hidden for c in question.cases))
+    master = BANK.master(slug)
+    marker = CourseMarker.record(master)
+    templates, folder = Templates(master, marker.recording), unpack(master, marker, tmp_path)
+    solved = templates.solved_cells(master.read(master.reference / "solution.py"))
+    ids = sorted(question.id for question in marker.recording.questions if not all(c.hidden for c in question.cases))
 
     def run_all(run, cells):
         outputs = [(source, run(source)) for kind, source in cells if kind == "code"]
@@ -184,5 +188,5 @@ def test_each_notebook_runs_blank_and_solved(slug, tmp_path):
 
     # Grading runs neither the cells that we added nor the experiments.
     code = from_cells("", solved).code
-    needed = {code[step["file"]] for step in prepare(code, suite.recording.names, [])["steps"].values()}
+    needed = {code[statement.file] for statement in plan(code, marker.recording.names).statements.values()}
     assert not [source for source in needed if re.search(r"^(check|submit)\(|COLAB", source)]

@@ -10,7 +10,7 @@ import pytest
 from student_support import run_in, student_environment
 from support import ROOT, SOLUTION, notebook, with_double
 
-from autograder.formats.archives import write_files
+from autograder.files.archives import write_files
 
 SQUARES = with_double("print('got', len(x), '\\x1b[2J [red]λ')\nreturn x**2")
 

@@ -7,14 +7,16 @@ import pytest
 from msgspec.structs import replace
 from support import BANK, SOLUTION, notebook, with_double
 
-from autograder.formats.archives import write_files
+from autograder.files.archives import write_files
+from autograder.marking.comparing.comparisons import close
+from autograder.marking.course_marker import CourseMarker
+from autograder.marking.display import named_arguments
+from autograder.protocol import wire
+from autograder.protocol.codecs import Handle
 from autograder.reports.notebook import check_html
-from autograder.sandbox import wire
 from autograder.student.packing import pack, remember_kernel
-from autograder.student.replay import Replay, arguments, short_id
+from autograder.student.replay import Replay, short_id
 from autograder.student.workspace import Workspace
-from autograder.testing.compare import close
-from autograder.testing.suite import Suite
 
 WRONG = with_double("return x")
 
@@ -67,9 +69,9 @@ def test_submit_packs_what_the_code_uses_and_nothing_else_of_a_crowded_folder(wo
 
 
 def test_submit_packs_the_better_of_two_and_warns(workspace):
-    suite = workspace.suite
-    settings = replace(suite.settings, written={"why": 1, "how": 1})
-    workspace = dataclasses.replace(workspace, suite=dataclasses.replace(suite, settings=settings))
+    marker = workspace.marker
+    settings = replace(marker.settings, written={"why": 1, "how": 1})
+    workspace = dataclasses.replace(workspace, marker=dataclasses.replace(marker, settings=settings))
     save(workspace.folder, {"toy.py": SOLUTION})
     remember_kernel(workspace, workspace.check(workspace.work(None)).result)
     save(workspace.folder, {"toy.py": f"{WRONG}\n# Answer (how):\n# So.", "toy.ipynb": notebook("total = len")})
@@ -89,18 +91,35 @@ def test_a_snippet_reproduces_a_failure_of_an_object(workspace):
 
 @pytest.mark.parametrize("slug", BANK.slugs[:2])
 def test_snippets_give_the_reference_its_recorded_answers(reference, slug):
-    cases = [case for q in Suite.record(BANK.assignment(slug)).public().recording.questions for case in q.cases]
+    cases = [case for q in CourseMarker.record(BANK.master(slug)).public().recording.questions for case in q.cases]
     by_name = {short_id(case): case for case in cases}
-    namespace = vars(reference(slug)) | {"np": np, "inputs": lambda id, n: arguments(by_name[id].answers[n - 1])}
-    snippets = {case.id: Replay(case, range(len(case.answers))).snippet() for case in cases if not case.metered}
+
+    def inputs(id, number):
+        answer = by_name[id].answers[number - 1]
+        return named_arguments(answer.call, answer.parameters)
+
+    namespace = vars(reference(slug)) | {"np": np, "inputs": inputs}
+    whole = [case for case in cases if not case.metered and all(answer.call.arguments for answer in case.answers)]
+    snippets = {case.id: Replay(case, range(len(case.answers))).snippet() for case in whole}
     assert sum(map(bool, snippets.values())) > 0.8 * len(snippets)
     for case in cases:
         want = wire.decode(case.answers[-1].value)
         compared = all(answer.compared for answer in case.answers)
-        if snippets.get(case.id) and compared and want is not None and not isinstance(want, wire.Handle):
+        if snippets.get(case.id) and compared and want is not None and not isinstance(want, Handle):
             *steps, last = snippets[case.id].removeprefix("from autograder import inputs\n").split("\n")
             exec("\n".join(steps), namespace)
             close()(wire.decode(wire.encode(eval(last, namespace))), want, ())
+
+
+def test_the_snippet_is_of_the_call_that_failed_though_another_looks_the_same(course, sandbox, tmp_path):
+    with open(course.root / "assignments/toy/test_public.py", "a") as file:
+        file.write(
+            "@question('total')\ndef test_twice(expect):\n    x = np.zeros(999)\n    expect.total(x)\n"
+            "    x[500] = 1\n    expect.total(x)\n"
+        )
+    workspace = Workspace(tmp_path, CourseMarker.record(course.master("toy")).public(), sandbox)
+    save(tmp_path, {"toy.py": SOLUTION.replace("np.sum(x)", "np.sum(x[:9])")})
+    assert "inputs('test_twice', 2)" in workspace.check(workspace.work(None)).snippet
 
 
 def test_a_students_text_stays_text_in_a_notebook(workspace):

@@ -2,7 +2,7 @@
 // Lists show one page at a time, and a student's details are unpacked when opened, so any class stays quick.
 const byId = (id) => document.getElementById(id);
 const data = (id) => JSON.parse(byId(id)?.textContent ?? "{}");
-const outline = data("outline");
+const assignment = data("assignment");
 const grades = data("grades").map((grade, position) => ({ ...grade, position }));
 const points = (value) => (value == null ? "" : String(Math.round(value * 100) / 100));
 const words = new Intl.Collator(undefined, { numeric: true });
@@ -84,8 +84,8 @@ function listStudents(urgentFirst) {
     { title: "name", value: (g) => g.name || null, cell: (g) => cell("name", g.name) },
     { title: "status", value: (g) => urgency[g.status], cell: (g) => cell("", pill(g)) },
     numberColumn("score", (g) => g.score, () => "strong"),
-    ...Object.entries(outline.questions).map(questionColumn),
-    ...Object.keys(outline.written).map((id) => numberColumn(id, (g) => g.written[id])),
+    ...Object.entries(assignment.questions).map(questionColumn),
+    ...Object.keys(assignment.written).map((id) => numberColumn(id, (g) => g.written[id])),
     ...["manual", "penalty", "override"].map((name) => numberColumn(name, (g) => g[name])),
   ].filter((column) => grades.some((grade) => column.value(grade) != null));
   const headings = columns.map((column, index) => {
@@ -126,7 +126,7 @@ function listAnswers(section) {
   const cells = ([grade, text]) => [
     cell("", opener(grade, fullName(grade))),
     cell(text ? "text" : "soft", text ?? "No answer was found."),
-    cell("number", id in grade.written ? `${points(grade.written[id])} / ${points(outline.written[id])}` : ""),
+    cell("number", id in grade.written ? `${points(grade.written[id])} / ${points(assignment.written[id])}` : ""),
   ];
   pagedTable(section, 25, cells)(answers.sort((one, other) => !one[1] - !other[1]));
 }

@@ -1,0 +1,1 @@
+"""An assignment's zips, and their entry points."""

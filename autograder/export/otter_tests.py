@@ -1,0 +1,36 @@
+"""Otter's exception-based test files, one for each question. They hold no logic: each case asks the engine."""
+
+from autograder.files.archives import Files
+from autograder.marking.recording import Question, Recording
+from autograder.student.drafts import OTTER_TESTS
+
+_HEAD = """\
+# Generated, for otter. The tests themselves are in checks/.
+from otter.test_files import test_case
+
+OK_FORMAT = False
+name = {name!a}
+points = {points!r}
+"""
+_CASE = """
+
+@test_case(name={title!a}, hidden={hidden})
+def case_{number}():
+    assert not (problem := feedback(name, {position})), problem
+"""
+
+
+def otter_tests(recording: Recording, feedback: str, for_grading: bool = False) -> Files:
+    """`feedback` is the source that defines the function of that name."""
+    return {f"{OTTER_TESTS}/{q.id}.py": _test_file(q, feedback, for_grading).encode() for q in recording.questions}
+
+
+def _test_file(question: Question, feedback: str, for_grading: bool) -> str:
+    cases = sorted(question.cases, key=lambda case: case.hidden)  # as a result lists them
+    rows = [(case.title, case.hidden, float(case.points)) for case in cases]
+    if for_grading:
+        # Otter shows public cases at once, and a hidden test can take their points. So hidden twins hold those.
+        rows = [(c.title, False, 0.0) for c in cases if not c.hidden] + [(title, True, p) for title, _, p in rows]
+    head = _HEAD.format(name=question.id, points=[points for _, _, points in rows])
+    tests = (_CASE.format(title=row[0], hidden=row[1], number=n + 1, position=n) for n, row in enumerate(rows))
+    return f"{head}\n{feedback}{''.join(tests)}"

@@ -1,0 +1,85 @@
+"""What students get. Every file is named here, so nothing else in the course can slip in."""
+
+import re
+from collections.abc import Collection
+from importlib import metadata
+
+from autograder import ENGINE
+from autograder.export.otter_tests import otter_tests
+from autograder.export.templates import Templates
+from autograder.files.archives import Files
+from autograder.files.course import CHECKS, Master
+from autograder.marking.course_marker import CourseMarker
+from autograder.preflight import CHECKING_PACKAGES, MODELLING_PACKAGES
+from autograder.source.engine import engine_files, package_files
+from autograder.source.imports import imported_modules
+
+CONFINING_PACKAGES = ("landlock", "pyseccomp")
+
+_OTTER_FEEDBACK = "from autograder.student.otter_check import feedback\n"
+_PYTEST_INI = f"[pytest]\ntestpaths = {CHECKS}\npythonpath = .\n"
+_CONFTEST = """\
+import pytest
+
+from autograder.preflight import problem
+
+if problem():
+    raise pytest.UsageError(problem())
+
+pytest_plugins = ["autograder.marking.fixtures", "autograder.student.plain_pytest"]
+"""
+
+
+def student_files(master: Master, marker: CourseMarker) -> Files:
+    templates = Templates(master, marker.recording)
+    return {
+        "README.md": (ENGINE / "student" / "guide.md").read_bytes(),
+        "handout.md": templates.handout().encode(),
+        "requirements.txt": requirements(
+            [*CONFINING_PACKAGES, *CHECKING_PACKAGES, "watchfiles", *_own_packages(templates, marker)]
+        ),
+        "pytest.ini": _PYTEST_INI.encode(),
+        "conftest.py": _CONFTEST.encode(),
+        **templates.files(),
+        **marker.recording.data_files(),
+        **_data_credits(master),
+        **{f"{CHECKS}/{name}": content for name, content in marker.bundle(hidden=False).items()},
+        **otter_tests(marker.recording.public(), _OTTER_FEEDBACK),
+        **engine_copy("student"),
+        # A command imports what it needs only when it runs, and this copy offers only the student's.
+        **{f"{ENGINE.name}/{name}": content for name, content in package_files("cli").items()},
+    }
+
+
+def engine_copy(layer: str) -> Files:
+    """What tests import, this layer, and those beneath them that they use."""
+    return {f"{ENGINE.name}/{name}": content for name, content in engine_files("testing", layer).items()}
+
+
+def _own_packages(templates: Templates, marker: CourseMarker) -> list[str]:
+    """Those that the notebook, the public tests or the reference import, and those that the settings allow by name."""
+    code = [templates.master.solution, *(cell.source for cell in templates.cells() if cell.kind == "code")]
+    code += [
+        file.decode(errors="replace") for name, file in marker.bundle(hidden=False).items() if name.endswith(".py")
+    ]
+    settings = marker.settings
+    names = {*marker.recording.libraries, *settings.allow}.union(
+        *settings.allow_in.values(), *map(imported_modules, code)
+    )
+    if settings.data:
+        names.add("pandas")  # which reads the tables
+    packages = {name.partition(".")[0] for name in names}
+    return [package for name, package in MODELLING_PACKAGES.items() if name in packages]
+
+
+def requirements(packages: Collection[str]) -> bytes:
+    """The named packages, with the bounds that this distribution declares."""
+    declared = metadata.requires("ml-autograder") or []
+    chosen = [line for line in declared if re.split(r"[^\w-]", line)[0] in packages and "extra ==" not in line]
+    return "".join(f"{line}\n" for line in sorted(chosen)).encode()
+
+
+def _data_credits(master: Master) -> Files:
+    root = master.course.root
+    credits = [*root.glob("data/README.md"), *root.glob("data/licenses/*")] if master.settings.data else []
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in credits}

@@ -1,0 +1,1 @@
+"""Courses, archives, notebooks, tables and times, read and written."""

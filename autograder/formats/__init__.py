@@ -1,1 +1,0 @@
-"""Other programs' files, read and written."""

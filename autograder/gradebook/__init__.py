@@ -1,0 +1,1 @@
+"""Stored results and staff's decisions, and the grades that they make together."""

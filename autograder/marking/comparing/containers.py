@@ -1,0 +1,149 @@
+"""Any container with the right values is right. This turns each into the one that the test expects."""
+
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from autograder.model.results import Kind
+from autograder.protocol.codecs import Handle
+
+Shape = tuple[int | None, ...]
+
+_NUMBERS = frozenset((int, float, bool))
+
+
+class Mismatch(AssertionError):
+    def __init__(self, kind: Kind, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def wrong_type(got: Any, wanted: str) -> Mismatch:
+    if got is None:
+        return Mismatch("type", f"Expected {wanted}, but got None. Is a `return` missing?")
+    name = got.type_name if isinstance(got, Handle) else type(got).__name__
+    return Mismatch("type", f"Expected {wanted}, but got a value of type {name}.")
+
+
+def as_array(got: Any, shape: Shape | None = None) -> np.ndarray:
+    """`got` as an array of numbers or strings. None in `shape` stands for any length."""
+    array = _to_array(got, "a number" if shape == () else "an array or a list")
+    if shape is None:
+        return array
+    if array.size == 0 and 0 in shape and None not in shape:
+        return array.reshape([length or 0 for length in shape])
+    if shape == () and array.size == 1:
+        return array.reshape(())
+    if len(shape) == 1 and (array.ndim == 0 or (array.ndim == 2 and 1 in array.shape)):
+        array = array.reshape(-1)
+    if array.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, array.shape, strict=True)):
+        wanted = f"shape {shape}".replace("None", "any") if shape else "a single number"
+        raise Mismatch("shape", f"Expected {wanted}, but got shape {array.shape}.")
+    return array
+
+
+def as_parts(got: Any, count: int) -> list[Any]:
+    """The parts of a tuple, or of any other sequence in its place."""
+    if hasattr(got, "to_numpy"):
+        got = got.to_numpy()
+    if not isinstance(got, list | tuple) and not (isinstance(got, np.ndarray) and got.ndim):
+        raise wrong_type(got, f"{count} values")
+    if len(got) != count:
+        raise Mismatch("shape", f"Expected {count} values, but got {len(got)}.")
+    return list(got)
+
+
+def is_compound(value: Any) -> bool:
+    """Whether a value has parts of their own types and shapes, unlike an array."""
+    return isinstance(value, tuple) or (isinstance(value, list) and not all(map(np.isscalar, value)))
+
+
+def handles_in(value: Any) -> list[Handle]:
+    if isinstance(value, Handle):
+        return [value]
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list | tuple) or _NUMBERS.issuperset(map(type, value)):
+        return []
+    return [handle for part in value for handle in handles_in(part)]
+
+
+def form_of(value: Any) -> Any:
+    """All that `conform` looks at: the containers and the kind of number, without values or lengths."""
+    if value is None or isinstance(value, Handle):
+        return value
+    if is_compound(value):
+        forms = type(value)(map(form_of, value))
+        return forms[:1] if isinstance(value, list) and len(set(map(repr, forms))) == 1 else forms
+    if not isinstance(value, np.ndarray | list | int | float):
+        return ""
+    model = np.asarray(value)
+    form = np.zeros((1,) * model.ndim, int if model.dtype.kind in "iu" else float)
+    return form if isinstance(value, np.ndarray) else form.tolist()
+
+
+def conform(got: Any, like: Any) -> Any:
+    """`got` in the containers of `like`, as far as it fits them. A list of one part stands for any number."""
+    if got is None and like is not None and not isinstance(like, Handle):
+        raise wrong_type(got, "an answer")
+    try:
+        if is_compound(like):
+            if (
+                isinstance(like, list)
+                and len(like) == 1
+                and (isinstance(got, list | tuple) or getattr(got, "ndim", 0) > 0)
+            ):
+                like = like * len(got)
+            return type(like)(map(conform, as_parts(got, len(like)), like))
+        if not isinstance(like, np.ndarray | list | int | float):
+            return got
+        model = np.asarray(like)
+        array = as_array(got, (None,) * model.ndim)
+    except Mismatch:
+        return got
+    if model.dtype.kind in "iu" and array.dtype.kind in "bf" and np.array_equal(array, array.astype(int)):
+        array = array.astype(int)
+    return array if isinstance(like, np.ndarray) else array.tolist()
+
+
+def _to_array(got: Any, wanted: str) -> np.ndarray:
+    if got is None or isinstance(got, Handle | dict | set | bytes):
+        raise wrong_type(got, wanted)
+    if hasattr(got, "to_numpy"):
+        got = got.to_numpy()
+    if isinstance(got, np.ndarray) and got.dtype == object:
+        got = got.tolist()
+    array = _stack(got, "numbers") if isinstance(got, list | tuple) else np.asarray(got)
+    if array.dtype.kind == "c" and np.allclose(array.imag, 0):  # as np.linalg.eig may return
+        return array.real
+    if array.dtype == object and not isinstance(got, list | tuple):
+        if not isinstance(got, int):
+            raise wrong_type(got, wanted)
+        return np.asarray(float(got) if got.bit_length() < 1024 else np.inf)
+    return array
+
+
+def _stack(items: list[Any] | tuple[Any, ...], wanted: str) -> np.ndarray:
+    shape, cells = [len(items)], items
+    while cells and set(map(type, cells)) <= {list, tuple} and len(set(map(len, cells))) == 1:
+        shape.append(len(cells[0]))
+        cells = list(chain.from_iterable(cells))
+    if _NUMBERS.issuperset(map(type, cells)) and (array := np.asarray(cells)).dtype != object:
+        return array.reshape(shape)
+    rows = [_to_array(item, wanted) for item in items]
+    # NumPy would widen every entry to the longest string, which can take any amount of memory.
+    if any(row.dtype.itemsize > 64 for row in rows) and (
+        max(row.dtype.itemsize for row in rows) * sum(row.size for row in rows) > 2**27
+    ):
+        raise Mismatch("type", "The answer holds too much text.")
+    if len({row.shape for row in rows}) > 1:
+        if any(row.size != 1 for row in rows):
+            raise Mismatch("shape", "The answer's rows are not all of one length.")
+        rows = [row.reshape(()) for row in rows]
+    # NumPy would turn the numbers among text into text, which has no tolerance.
+    kinds = {"f" if row.dtype.kind in "biufc" else row.dtype.kind for row in rows}
+    if len(kinds) > 1:
+        mixed = np.fromiter((cell for row in rows for cell in row.flat), object)
+        return mixed.reshape(len(rows), *rows[0].shape)
+    return np.array(rows)

@@ -1,0 +1,85 @@
+"""Lines up a student's Series or DataFrame with the reference's, where both have labels."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from autograder.marking.comparing.containers import Mismatch, handles_in
+
+
+def readings(got: Any, want: Any, args: tuple[Any, ...], ordered: bool) -> list[Any]:
+    """`got` with its rows and columns in the order of `want`. There are two ways if 0, 1, 2 may be labels or not."""
+    if not (_is_table(got) and _is_table(want)):
+        return [got]
+    if got.ndim == want.ndim == 2 and has_labels(got.columns) and has_labels(want.columns):
+        got = got.iloc[:, _positions(got.columns, want.columns, "column")]
+    if not has_labels(want.index) or not (has_labels(got.index) or _is_renumbered(got, want)):
+        return [got]
+    positions = _positions(got.index, want.index, "row")
+    keeps_order = ordered or _is_sorted_input(want, args)
+    if not has_labels(got.index):
+        return [got] if keeps_order else [got, got.iloc[positions]]
+    if keeps_order and positions != sorted(positions):
+        raise Mismatch("values", "The rows have the right labels, but in another order.")
+    return [got.iloc[positions]]
+
+
+def has_labels(index: Any) -> bool:
+    """Not just 0, 1, 2 and so on, and nothing that could not be sent."""
+    is_counting = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+    return len(index) > 0 and not is_counting and not (index.dtype == object and handles_in(list(index)))
+
+
+def _is_table(value: Any) -> bool:
+    return hasattr(value, "iloc")
+
+
+def _is_renumbered(got: Any, want: Any) -> bool:
+    """Whether the student's 0, 1, 2 may be labels after all, as the classes of a count are."""
+    return want.index.dtype.kind in "iu" and np.array_equal(np.sort(want.index), got.index)
+
+
+def _is_sorted_input(want: Any, args: tuple[Any, ...]) -> bool:
+    """Whether the answer is an input's own rows in a new order. Then the order is what was asked."""
+    labels = _keys(want.index)
+    wanted = set(labels)
+    for table in filter(_is_table, args):
+        given = [label for label in _keys(table.index) if label in wanted]
+        if len(given) == len(labels) and given != labels and _shares_a_column(want, table.iloc[_rows(table, labels)]):
+            return True
+    return False
+
+
+def _rows(table: Any, labels: list[Any]) -> list[int]:
+    places = {label: position for position, label in enumerate(_keys(table.index))}
+    return [places[label] for label in labels]
+
+
+def _shares_a_column(one: Any, other: Any) -> bool:
+    """Counts by class have labels like row numbers too, but not the input's values."""
+    ours, theirs = ([table] if table.ndim == 1 else [c for _, c in table.items()] for table in (one, other))
+    return any(_keys(a) == _keys(b) for a in ours for b in theirs)
+
+
+def _keys(index: Any) -> list[Any]:
+    """Labels that are equal but for rounding, or missing, get one key."""
+    return [
+        None if label != label else float(f"{label:.9g}") if type(label) is float else label for label in index.tolist()
+    ]
+
+
+def _positions(theirs: Any, ours: Any, what: str) -> list[int]:
+    """Where each of our labels is among theirs. Repeated labels pair off in order."""
+    places = defaultdict(list)
+    for position, label in reversed(list(enumerate(_keys(theirs)))):
+        places[label].append(position)
+    positions = []
+    for label in _keys(ours):
+        if not places[label]:
+            raise Mismatch("shape", f"The answer has no {what} labelled {label!r:.80}.")
+        positions.append(places[label].pop())
+    for label, left in places.items():
+        if left:
+            raise Mismatch("shape", f"The answer has an unexpected {what} labelled {label!r:.80}.")
+    return positions

@@ -1,0 +1,1 @@
+"""Holds student code to a bound on its time or memory."""

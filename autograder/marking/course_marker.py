@@ -1,0 +1,143 @@
+"""Marks one of a course's own assignments: runs its tests against their recording, and then scores them."""
+
+import contextlib
+import dataclasses
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from autograder.files.archives import Files, write_files
+from autograder.files.course import Master, read_settings
+from autograder.marking import recorder, session
+from autograder.marking.loading import Loading
+from autograder.marking.marker import Marker
+from autograder.marking.proxy import Proxy
+from autograder.marking.recording import Case, Question, Recording
+from autograder.marking.scoring import Evidence, barred, doubts, in_public, score
+from autograder.marking.trial import Trial
+from autograder.model.assignment import Assignment, Settings
+from autograder.model.errors import UserError, suggest
+from autograder.model.results import DECIMALS, QuestionResult, Result
+from autograder.model.submission import Submission
+from autograder.sandbox.host import Sandbox
+from autograder.source.reading import parse_file
+from autograder.worker import randomness
+
+RECORDING, SETTINGS = "recording.bin", "assignment.toml"
+
+
+@dataclass(frozen=True)
+class CourseMarker(Marker):
+    folder: Path
+    settings: Settings
+    recording: Recording
+    tests: dict[str, pytest.Function]
+    given_cells: str = ""
+    """The code of the notebook that students get."""
+
+    @classmethod
+    def record(cls, master: Master, seed: str | None = None) -> "CourseMarker":
+        """From a course, under its secret seed or another."""
+        tests = session.collect(master.folder)
+        recording = recorder.record(master, tests, master.course.seed if seed is None else seed)
+        notebooks = (parse_file(path.name, path.read_bytes()) for path in master.notebooks)
+        cells = "\n".join(cell for notebook in notebooks for cell in notebook.code.values())
+        return cls(master.folder, master.settings, recording, tests, cells)
+
+    @classmethod
+    def load(cls, folder: Path, tests: dict[str, pytest.Function] | None = None) -> "CourseMarker":
+        """From a folder that holds the files of `bundle`."""
+        try:
+            recording = Recording.decode((folder / RECORDING).read_bytes())
+        except (OSError, ValueError):
+            raise UserError(f"{folder / RECORDING} is missing or damaged", "unpack the zip again.") from None
+        tests = session.collect(folder) if tests is None else tests
+        return cls(folder, read_settings(folder / SETTINGS), recording, tests)
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        recording, settings = self.recording, self.settings
+        questions = {question.id: question.points for question in recording.questions}
+        points, given = round(sum(questions.values()), DECIMALS), f"{recording.template}\n{self.given_cells}"
+        return Assignment(
+            settings.title,
+            questions,
+            points,
+            settings.written,
+            recording.slug,
+            recording.names,
+            recording.template,
+            given,
+        )
+
+    def public(self) -> "CourseMarker":
+        return dataclasses.replace(self, recording=self.recording.public())
+
+    def limited(self, **limits: float) -> "CourseMarker":
+        return dataclasses.replace(
+            self, settings=replace(self.settings, limits=replace(self.settings.limits, **limits))
+        )
+
+    def portable(self) -> Callable[[Path], "CourseMarker"]:
+        return partial(_unpack, self.bundle(hidden=True), self.given_cells)
+
+    def bundle(self, hidden: bool) -> dict[str, bytes]:
+        """The files that mark without the reference or the secret seed."""
+        names = [SETTINGS, session.HELPERS, session.PUBLIC_TESTS]
+        if hidden:
+            names.append(session.HIDDEN_TESTS)
+        files = {name: (self.folder / name).read_bytes() for name in names if (self.folder / name).exists()}
+        return files | {RECORDING: (self.recording if hidden else self.recording.public()).encode()}
+
+    def mark(self, sandbox: Sandbox, submission: Submission, only: Collection[str] = ()) -> Result:
+        """Marks every question, or `only` these and what they need."""
+        questions, settings = self.questions(only), self.settings
+        loading = Loading(sandbox, submission, self.recording, settings.limits)
+        results: dict[str, QuestionResult] = {}
+        review = [submission.review, loading.submission.review]
+        with contextlib.closing(loading), randomness.borrowed():
+            for question in questions:
+                allowed = [*settings.allow_in.get(question.id, []), *settings.allow_in.get(question.needs, [])]
+                loading.start_question([*settings.allow, *allowed], question.metered)
+                needed = results.get(question.needs)
+                trials = self._run(question, loading, needed)
+                results[question.id] = result = score(question, self._cases(question), trials, needed)
+                review += doubts(result, trials, loading.obstacles, loading.tampering)
+        notes = [loading.submission.unreadable] if loading.submission.unreadable else []
+        review = [*filter(None, dict.fromkeys(review))]
+        return Result(submission.name, list(results.values()), notes, review, skipped=loading.skipped)
+
+    def questions(self, only: Collection[str]) -> list[Question]:
+        """These and what they need, or all of them if none is named."""
+        questions = self.recording.questions
+        ids = [question.id for question in questions]
+        for id in only:
+            if id not in ids:
+                raise UserError(f"{self.recording.slug} has no question '{id}'; {suggest(id, ids)}")
+        wanted = set(only or ids)
+        for question in reversed(questions):
+            if question.id in wanted:
+                wanted.add(question.needs)
+        return [question for question in questions if question.id in wanted]
+
+    def _cases(self, question: Question) -> list[Case]:
+        """Public ones come first: once a worker has seen a hidden input, nothing it says reaches the student."""
+        return sorted((case for case in question.cases if case.id in self.tests), key=lambda case: case.hidden)
+
+    def _run(self, question: Question, loading: Loading, needed: QuestionResult | None) -> list[Evidence]:
+        """Runs each case that could still earn its points, or be shown as if it could."""
+        trials: list[Evidence] = []
+        for case in self._cases(question):
+            if not barred(question, case, trials, needed if case.hidden else in_public(needed)):
+                trial = Trial(case, Proxy(loading, case.hidden), self.recording.datasets)
+                trials.append(trial.evidence(session.run(self.tests[case.id], trial)))
+        return trials
+
+
+def _unpack(bundle: Files, given_cells: str, folder: Path) -> CourseMarker:
+    write_files(folder, bundle)
+    return dataclasses.replace(CourseMarker.load(folder), given_cells=given_cells)

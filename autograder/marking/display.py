@@ -1,0 +1,65 @@
+"""Values and calls as short text for feedback."""
+
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from autograder.marking.comparing.labels import has_labels
+from autograder.protocol.calls import Call
+from autograder.protocol.channel import sendable
+
+_MAX_CHARACTERS = 1200
+_MAX_CALLS = 8
+
+
+class _Short(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel, self.maxlist, self.maxtuple, self.maxdict, self.maxset = 3, 12, 12, 8, 12
+        self.maxstring = self.maxother = 80
+
+    def repr_float(self, value: float, level: int) -> str:
+        return repr(float(f"{value:.7g}") + 0.0)
+
+    def repr_ndarray(self, array: np.ndarray, level: int) -> str:
+        if array.dtype.kind not in "biuf" or array.ndim > 4:
+            return self.repr1(array.ravel()[:13].tolist(), level)
+        array = array + 0.0 if array.dtype.kind == "f" else array  # so that -0.0 shows as 0
+        text = np.array2string(np.asarray(array), 90, 6, True, ", ", threshold=40, edgeitems=3, floatmode="maxprec")
+        return text + (f"  (shape {array.shape})" if array.size > 40 else "")
+
+    def repr_DataFrame(self, table: Any, level: int) -> str:
+        return str(table.iloc[:6, :12].to_string(max_colwidth=16)) + f"\n(DataFrame of shape {table.shape})"
+
+    def repr_Series(self, column: Any, level: int) -> str:
+        labels = f", index={self.repr1(column.index[:13].tolist(), level)}" if has_labels(column.index) else ""
+        return f"Series({self.repr1(column.to_numpy(), level)}{labels})"
+
+
+def show(value: Any) -> str:
+    return sendable(_Short().repr(value), _MAX_CHARACTERS)
+
+
+def named_arguments(call: Call, parameters: list[str]) -> dict[str, Any]:
+    args, kwargs = call.fresh_arguments()
+    names = [*parameters, *(f"arg{n}" for n in range(len(parameters), len(args)))]
+    return dict(zip(names, args, strict=False)) | kwargs
+
+
+def show_calls(calls: list[tuple[Call, list[str]]]) -> str:
+    """Each call with the names of its parameters. Long arguments get lines of their own."""
+    lines = ["..."] if len(calls) > _MAX_CALLS else []
+    for call, parameters in calls[-_MAX_CALLS:]:
+        arguments = []
+        for name, value in named_arguments(call, parameters).items():
+            text = show(value)
+            if len(text) > 12 or call.mode == "each":
+                label = f"{name} {'in' if call.mode == 'each' else '='} "
+                lines.append(label + text.replace("\n", "\n" + " " * len(label)))
+                arguments.append(name)
+            else:
+                arguments.append(f"{name}={text}")
+        target = f"{call.on.type_name}.{call.name}" if call.on else call.name
+        lines.append(target if call.mode == "get" else f"{target}({', '.join(arguments)})")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Plain data: what is asked, handed in and scored."""

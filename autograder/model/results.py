@@ -1,0 +1,190 @@
+"""What was scored. Every report and export is a view of these."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+Kind = Literal["load", "unwritten", "raised", "limit", "forbidden", "type", "shape", "values", "cost", "skipped"]
+Status = Literal["ok", "needs_review", "missing", "error"]
+
+DECIMALS = 4
+
+# The grader alone words these, so they cannot carry a hidden input back to the student.
+_OWN_WORDS = ("unwritten", "limit", "skipped")
+_VERDICTS = {
+    "load": "Your code did not load.",
+    "raised": "Your code raised an error.",
+    "forbidden": "Your code called a library function that this question does not allow.",
+    "cost": "The cost of your code grows faster than the bound allows.",
+}
+
+
+class Place(Struct, frozen=True):
+    """A line of the student's code."""
+
+    file: str
+    line: int
+    source: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+class Growth(Struct, frozen=True):
+    """How counted work or peak memory grew, beside the bound that was asked."""
+
+    quantity: Literal["work", "memory"]
+    variable: str
+    sizes: list[int]
+    measured: list[float]
+    allowed: list[float]
+    """The bound's curve, scaled to start at the first measurement."""
+    bound: str
+    place: Place | None = None
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    """The first cause of a failed test."""
+
+    kind: Kind
+    message: str
+    place: Place | None = None
+    call: str = ""
+    expected: str = ""
+    got: str = ""
+    printed: str = ""
+    name: str = ""
+    """What is not defined, or not written yet."""
+    replay: tuple[int, int] | None = None
+    """Where `call` starts and stops among the case's recorded calls, if the test made just those."""
+
+
+class Skipped(Struct, frozen=True):
+    """A top-level statement that did not load."""
+
+    file: str
+    line: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line} was skipped: {self.cause}"
+
+
+class CaseResult(Struct, frozen=True, omit_defaults=True):
+    id: str
+    title: str
+    hidden: bool
+    points: float
+    score: float
+    failure: Failure | None = None
+    hint: str = ""
+    review: str = ""
+    """Why a person should look at this verdict, if so."""
+    growth: Growth | None = None
+    in_public: "CaseResult | None" = None
+    """How a public test stands on the public tests alone, if a hidden one changed its points or its hint."""
+
+    def before_release(self) -> "CaseResult":
+        """As it is shown while the hidden tests' verdicts are secret."""
+        return self.in_public or self
+
+    def details(self) -> list[tuple[str, str]]:
+        """What explains the failure below its message, as labels and texts."""
+        if not (failure := self.failure):
+            return []
+        place = f"{failure.place}: {failure.place.source}" if failure.place else ""
+        details = [
+            ("call", failure.call),
+            ("expected", failure.expected),
+            ("got", failure.got),
+            ("your line", place),
+            ("printed", failure.printed.rstrip()),
+            ("hint", self.hint),
+        ]
+        return [(label, text) for label, text in details if text]
+
+    def feedback(self) -> str:
+        """The failure as plain text."""
+        return "\n".join([self.failure.message, *map("".join, aligned(self.details()))]) if self.failure else ""
+
+    def for_student(self) -> "CaseResult":
+        """Of a hidden test, only the title, the verdict and the author's hint."""
+        if not self.hidden:
+            return self
+        failure = self.failure
+        if failure and failure.kind in _OWN_WORDS:
+            failure = Failure(failure.kind, failure.message)
+        elif failure and failure.kind in _VERDICTS:
+            failure = Failure(failure.kind, _VERDICTS[failure.kind])
+        elif failure:
+            failure = Failure("values", "This hidden test did not pass.")
+        return CaseResult("", self.title, True, self.points, self.score, failure, self.hint)
+
+
+class QuestionResult(Struct, frozen=True):
+    id: str
+    points: float
+    score: float
+    cases: list[CaseResult]
+
+    @property
+    def first_failed(self) -> CaseResult | None:
+        """The cause, ahead of any test that was skipped on its account."""
+        failed = [(case.failure.kind == "skipped", case) for case in self.cases if case.failure]
+        return min(failed, key=lambda pair: pair[0])[1] if failed else None
+
+    @property
+    def passed(self) -> bool:
+        return self.first_failed is None
+
+
+class Result(Struct, frozen=True):
+    file: str
+    questions: list[QuestionResult]
+    notes: list[str] = []
+    """Remarks on the whole submission. Like `skipped`, they are safe to show to the student."""
+    review: list[str] = []
+    """Why a person should look at this mark. For staff."""
+    rescaled: tuple[float, float] | None = None
+    """The score and the points, where a course's settings make them other than the questions' sums."""
+    skipped: list[Skipped] = []
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.notes, *map(str, self.skipped)]
+
+    @property
+    def score(self) -> float:
+        if self.rescaled:
+            return self.rescaled[0]
+        return round(sum(question.score for question in self.questions), DECIMALS)
+
+    @property
+    def points(self) -> float:
+        if self.rescaled:
+            return self.rescaled[1]
+        return round(sum(question.points for question in self.questions), DECIMALS)
+
+    @property
+    def passed(self) -> bool:
+        return all(question.passed for question in self.questions)
+
+    @property
+    def status(self) -> Status:
+        return "needs_review" if self.review else "ok"
+
+    def for_student(self) -> "Result":
+        questions = [replace(q, cases=[case.for_student() for case in q.cases]) for q in self.questions]
+        return replace(self, questions=questions, review=[])
+
+
+def aligned(details: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Labels padded to one width, and texts whose later lines line up with their first."""
+    return [(f"{label + ':':<11}", text.replace("\n", "\n" + " " * 11)) for label, text in details]
+
+
+def number(points: float) -> str:
+    """Points as people write them: 3, 2.5, 0.3333."""
+    return f"{Decimal(f'{points:.{DECIMALS}f}').normalize():f}"

@@ -1,0 +1,1 @@
+"""What crosses between the grader and a worker. It is data, and never pickle."""

@@ -1,1 +1,0 @@
-"""From a submission's text to its functions, keeping all that can be kept."""

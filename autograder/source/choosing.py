@@ -1,0 +1,160 @@
+"""Finds the work among the files that a student handed in."""
+
+import re
+from collections.abc import Collection
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from autograder.files.archives import Files
+from autograder.files.markdown import is_markdown
+from autograder.files.notebooks import looks_like_notebook
+from autograder.model.assignment import Assignment
+from autograder.model.submission import Submission
+from autograder.source.exports import rough_lines
+from autograder.source.imports import imported_words
+from autograder.source.reading import parse_file, unread
+
+_SUFFIXES = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")  # browsers add the last parts
+_PLAIN = (".cfg", ".csv", ".ini", ".json", ".md", ".toml", ".tsv", ".txt", ".yaml", ".yml")
+_BEGINS_ANSWER = re.compile(r"(?:def|class)[ \t]+(\w+)|(\w+)\s*=[^=]")
+_STUB_LINE = re.compile(r"raise NotImplementedError.*|pass|\.\.\.|#.*|")
+
+
+class _Candidate(NamedTuple):
+    submission: Submission
+    answers: dict[str, list[str]]
+    """The lines that the student wrote under each graded name."""
+    imports: set[str]
+
+
+def choose(files: Files, assignment: Assignment, chosen: str | None = None) -> Submission:
+    """The file with the most answers, unless one is `chosen`. Its folder's other files come with it."""
+    best, submission = pick(files, assignment, [chosen] if chosen else [])
+    beside = folder_of(best, without_handout(files)) if best else {}
+    others = {name: content for name, content in beside.items() if name != submission.name}
+    return replace(submission, files={name: content for name, content in others.items() if not name.endswith(".ipynb")})
+
+
+def pick(files: Files, assignment: Assignment, among: Collection[str] = ()) -> tuple[str, Submission]:
+    """The path and the code of the file with the most answers, `among` these paths if any are given."""
+    files = without_handout(files)
+    read = _candidates(files, assignment, among)
+    if not read:
+        return "", _nothing(files)
+    modules: dict[str, set[str]] = {}
+    answered: dict[str, set[str]] = {}
+    for path, candidate in read.items():
+        if path.endswith(".py"):
+            modules.setdefault(stem := PurePosixPath(path).stem, set()).add(path)
+            answered.setdefault(stem, set()).update(candidate.answers)
+
+    def rank(path: str) -> tuple[object, ...]:
+        file, (submission, answers, imports) = PurePosixPath(path), read[path]
+        own = [name for name in imports if name in modules and modules[name] != {path}]
+        # A torn file may be the real work, which an untouched template is not.
+        return (
+            len(set(answers).union(*(answered[name] for name in own))),
+            bool(own),
+            bool(submission.unreadable),
+            file.stem.lower() == assignment.slug,
+            -len(file.parts),
+            file.suffix == ".ipynb",
+        )
+
+    best = max(sorted(read), key=rank)
+    used = {best}.union(*(modules.get(name, ()) for name in read[best].imports))
+    return best, replace(read[best].submission, review=" ".join(_doubts(best, used, read, files)))
+
+
+def folder_of(path: str, files: Files) -> Files:
+    """The files in and below this one's folder, by their paths from there."""
+    folder = "".join(path.rpartition("/")[:2])
+    return {name.removeprefix(folder): content for name, content in files.items() if name.startswith(folder)}
+
+
+def without_handout(files: Files) -> Files:
+    """Drops the engine and the tests, which a student who zips their whole folder hands back."""
+    markers = ("autograder/preflight.py", "checks/recording.bin")
+    ours = tuple(name.removesuffix(m) + m.split("/")[0] + "/" for name in files for m in markers if name.endswith(m))
+    return {name: content for name, content in files.items() if not name.startswith(ours)}
+
+
+def _candidates(files: Files, assignment: Assignment, among: Collection[str]) -> dict[str, _Candidate]:
+    given = set(map(str.strip, assignment.template.split("\n")))
+
+    def read(path: str) -> _Candidate:
+        return _survey(parse_file(PurePosixPath(path).name, files[path]), assignment.names, given)
+
+    if chosen := [path for path in among if path in files]:
+        return {path: read(path) for path in chosen}
+    found = {path: read(path) for path, content in files.items() if _is_code(path, content)}
+    answered = {name for candidate in found.values() for name in candidate.answers}
+    # Any other text counts only for an answer that the code lacks, since a report or a backup repeats the code.
+    for path, content in files.items():
+        is_other = path not in found and not path.endswith("handout.md")
+        if is_other and (b"def " in content or b"class " in content):
+            candidate = read(path)
+            if not answered.issuperset(candidate.answers):
+                found[path] = candidate
+    return found
+
+
+def _is_code(path: str, content: bytes) -> bool:
+    return path.lower().endswith(_SUFFIXES) or looks_like_notebook(content)
+
+
+def _survey(submission: Submission, names: Collection[str], given: set[str]) -> _Candidate:
+    """Read as text: the file may not parse."""
+    found = _Candidate(submission, {}, set())
+    for source in submission.code.values():
+        name = ""
+        for line in rough_lines(source):
+            text = line.strip()
+            if line[:1].strip() and not line.startswith((")", "#")):
+                begins = _BEGINS_ANSWER.match(line)
+                name = begins[1] or begins[2] if begins else ""
+            if name in names and text not in given and not _STUB_LINE.fullmatch(text):
+                found.answers.setdefault(name, []).append(text)
+        found.imports.update(imported_words(source))
+    return found
+
+
+def _doubts(best: str, used: set[str], read: dict[str, _Candidate], files: Files) -> list[str]:
+    """Why a person should look. `used` holds the graded file and the modules that it imports."""
+    doubts = [read[path].submission.review for path in sorted(used) if read[path].submission.review][:5]
+    if not _is_code(best, files[best]) and not is_markdown(best):
+        doubts.append(f"{best} was graded as a script, which its name does not say it is.")
+
+    def is_rival(other: _Candidate) -> bool:
+        if other.submission.unreadable:
+            return bool(other.submission.review)
+        return bool(other.answers) and other.answers != read[best].answers
+
+    rivals = [path for path, other in read.items() if path not in used and is_rival(other)]
+    if not any(read[path].answers for path in used):
+        rivals += [path for path, content in files.items() if path not in read and _may_hold_work(path, content)]
+    if rivals:
+        doubts.append(f"{best} was graded, but {', '.join(rivals[:5])} may hold work too.")
+    return doubts
+
+
+def _may_hold_work(path: str, content: bytes) -> bool:
+    """Anything but data, and plain text in which no answer was found."""
+    if "data" in PurePosixPath(path).parent.parts or _is_blank(path, content):
+        return False
+    return not path.lower().endswith((*_PLAIN, ".py")) or b"\0" in content
+
+
+def _is_blank(path: str, content: bytes) -> bool:
+    return not content.strip() and not path.lower().endswith(".zip")  # a torn zip is left empty
+
+
+def _nothing(files: Files) -> Submission:
+    if torn := [name for name in files if name.lower().endswith(".zip")]:
+        return unread("", f"{torn[0]} is damaged or needs a password.")
+    reason = "The submission has no .py or .ipynb file."
+    if all(_is_blank(path, content) for path, content in files.items()):
+        return Submission("", unreadable=f"{reason} It is empty.")
+    return unread("", f"{reason} It holds {', '.join(list(files)[:5])}.")

@@ -1,0 +1,116 @@
+"""The student's starting code, cut from the reference: signatures and docstrings, and nothing of the method."""
+
+import ast
+from collections.abc import Iterable
+
+from autograder.source import syntax
+from autograder.source.facts import facts_of
+
+_GIVEN_IMPORTS = ("numpy", "pandas")
+_Definition = ast.FunctionDef | ast.ClassDef
+
+
+class Stubs:
+    def __init__(self, source: str, names: list[str]) -> None:
+        self._lines = source.split("\n")
+        self._body = ast.parse(source).body
+        graded = [node for node in self._body if isinstance(node, _Definition) and node.name in names]
+        self.of = {node.name: self._stub(node) for node in graded}
+        """The stub of each name, in the reference's order."""
+        self.whole: list[ast.FunctionDef] = []
+        """The reference's own decorators, which cannot work without their bodies."""
+        self._kept: dict[ast.stmt, str] = {}
+        for node in self._body:
+            if isinstance(node, ast.Import) and all(alias.name in _GIVEN_IMPORTS for alias in node.names):
+                self._kept[node] = ast.unparse(node)
+        self._decorators = {
+            name
+            for node in ast.walk(ast.Module(self._body, []))
+            for decorator in getattr(node, "decorator_list", ())
+            for name in _uses(getattr(decorator, "func", decorator))
+        }
+        for stub in self.of.values():
+            self._provide(stub)
+
+    @property
+    def preamble(self) -> str:
+        """The imports, constants, decorators and base classes that the stubs name."""
+        text, after_block = "", False
+        for node in self._body:
+            if piece := self._kept.get(node):
+                is_block = isinstance(node, _Definition)
+                text += ("\n\n\n" if is_block or after_block else "\n") + piece
+                after_block = is_block
+        return text.lstrip("\n")
+
+    @property
+    def script(self) -> str:
+        return "\n\n\n".join(filter(None, [self.preamble, *self.of.values()])) + "\n"
+
+    def _provide(self, code: str) -> None:
+        wanted = _uses(ast.parse(code)) - self.of.keys()
+        for node in self._body:
+            bound = facts_of(node, ()).binds
+            is_import = isinstance(node, ast.Import | ast.ImportFrom)
+            if bound & wanted and (node not in self._kept or is_import):
+                self._kept[node] = self._import(node, wanted) if is_import else self._support(node, bound)
+                if not is_import:
+                    self._provide(self._kept[node])
+
+    def _import(self, node: ast.stmt, wanted: set[str]) -> str:
+        """Only the names that are needed, since the others would hint at the method."""
+        assert isinstance(node, ast.Import | ast.ImportFrom)
+        if node in self._kept:
+            wanted = wanted | facts_of(ast.parse(self._kept[node]).body[0], ()).binds
+        names = [alias for alias in node.names if (alias.asname or alias.name.partition(".")[0]) in wanted]
+        if isinstance(node, ast.Import):
+            return ast.unparse(ast.Import(names))
+        return ast.unparse(ast.ImportFrom(node.module, names, node.level))
+
+    def _support(self, node: ast.stmt, bound: set[str]) -> str:
+        if isinstance(node, ast.FunctionDef) and node.name in self._decorators:
+            self.whole.append(node)
+            return self._text(node)
+        if isinstance(node, _Definition):
+            return self._stub(node)
+        # A value that the reference's own code computes would give that code away.
+        if any(isinstance(other, _Definition) and other.name in _uses(node) for other in self._body):
+            return " = ".join([*sorted(bound), "..."])
+        return self._text(node)
+
+    def _text(self, node: ast.stmt) -> str:
+        return "\n".join(self._lines[syntax.first_line(node) - 1 : node.end_lineno])
+
+    def _stub(self, node: _Definition) -> str:
+        indent = " " * node.col_offset
+        head = [f"{indent}@{ast.unparse(decorator)}" for decorator in node.decorator_list]
+        if isinstance(node, ast.ClassDef):
+            bases = ", ".join(ast.unparse(base) for base in (*node.bases, *node.keywords))
+            head.append(f"{indent}class {node.name}({bases}):" if bases else f"{indent}class {node.name}:")
+        else:
+            returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
+            head.append(f"{indent}def {node.name}({ast.unparse(node.args)}){returns}:")
+        if ast.get_docstring(node):
+            head += self._lines[node.body[0].lineno - 1 : node.body[0].end_lineno]
+        if isinstance(node, ast.FunctionDef):
+            return "\n".join([*head, f"{indent}    raise NotImplementedError"])
+        methods = [child for child in node.body if isinstance(child, ast.FunctionDef) and _is_public(child.name)]
+        fields = "\n".join(f"{indent}    {ast.unparse(field)}" for field in _fields(node, methods))
+        members = [*filter(None, [fields]), *map(self._stub, methods)]
+        return "\n\n".join(["\n".join(head), *(members or [f"{indent}    pass"])])
+
+
+def _is_public(method: str) -> bool:
+    return not method.startswith("_") or method in ("__init__", "__call__")
+
+
+def _fields(node: ast.ClassDef, methods: list[ast.FunctionDef]) -> Iterable[ast.stmt]:
+    """Annotated fields, which make a dataclass's signature, and the constants that the methods' signatures name."""
+    named = {name for method in methods for name in _uses(method.args)}
+    for child in node.body:
+        if isinstance(child, ast.AnnAssign) or (isinstance(child, ast.Assign) and facts_of(child, ()).binds & named):
+            yield child
+
+
+def _uses(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}

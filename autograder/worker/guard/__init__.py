@@ -1,0 +1,1 @@
+"""Holds student code to the library rule, and notices tampering."""

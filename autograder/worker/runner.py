@@ -1,0 +1,94 @@
+"""The handler that runs a submission, and answers the tests' calls."""
+
+import builtins
+import sys
+from types import ModuleType
+
+from autograder.protocol import messages
+from autograder.protocol.channel import Channel, sendable
+from autograder.protocol.codecs import WireError
+from autograder.protocol.messages import Obstacle, Problem, Reply
+from autograder.worker import helpers, randomness
+from autograder.worker.guard import dynamic
+from autograder.worker.guard.gate import Gate
+from autograder.worker.guard.library_rule import PERMIT, LibraryRule
+from autograder.worker.guard.tampering import Watchdog
+from autograder.worker.loader import run_statements
+from autograder.worker.meter.hooks import Hooks
+from autograder.worker.meter.tally import Tally
+from autograder.worker.objects import Objects
+from autograder.worker.problems import problem_of
+from autograder.worker.stage import MAX_PRINTED, Printed, set_stage
+
+
+class Runner:
+    def __init__(self, channel: Channel, setup: messages.Open) -> None:
+        self.channel, self.setup = channel, setup
+        self.objects = Objects()
+        self.rule = LibraryRule(setup.allowed)
+        self.tally: Tally | None = None
+        self.lost: list[Problem] = []
+        """In the student's own modules, since the last response."""
+        self.denied: Obstacle | None = None
+
+        module = ModuleType(setup.module)
+        module.__file__ = f"{setup.module}.py"
+        sys.modules.setdefault(setup.module, module)
+        self.namespace = vars(module)
+        vars(builtins).update({PERMIT: Gate(self.rule).permit, "display": print})
+        helpers.install(setup, self.lost)
+        dynamic.install(setup.metered)
+        if setup.metered:
+            hooks = Hooks(self.rule, set(setup.files), {setup.module, *setup.local_modules})
+            vars(builtins).update(hooks.by_name())
+            # Hooks add frames of their own, which must not make a deep recursion fail.
+            sys.setrecursionlimit(2 * sys.getrecursionlimit())
+            self.tally = hooks.tally
+        self.watchdog = Watchdog(channel.send)
+        set_stage(self._note_denial)
+
+    def answer(self, request: messages.Load | messages.Perform) -> messages.Loaded | Reply:
+        if isinstance(request, messages.Load):
+            failed = run_statements(request.statements, self.namespace, self.setup.metered, self._announce)
+            return messages.Loaded([*self._take_lost(), *failed])
+        if request.starts_afresh:
+            self.objects = Objects()
+            randomness.seed(0)
+            if self.tally:
+                self.tally.begin(request.order)
+        if not request.call.on and request.call.name not in self.namespace:
+            return Reply(is_missing=True)
+        printed = sys.stdout = sys.stderr = Printed()
+        reply = self._perform(request)
+        self.watchdog.look(self.namespace)
+        reply.printed, reply.denied, reply.lost = (
+            sendable(printed.getvalue(), MAX_PRINTED),
+            self.denied,
+            self._take_lost(),
+        )
+        if self.tally and request.order:
+            reply.reading = self.tally.reading()
+        return reply
+
+    def _perform(self, request: messages.Perform) -> Reply:
+        self.rule.enforced, self.rule.breach = True, None
+        try:
+            target = self.rule.permit(self.objects.find(request.call, self.namespace))
+            meter = self.tally.counting(request.call.name) if self.tally else None
+            reply = self.objects.perform(request, target, meter)
+        except WireError as error:
+            reply = Reply(unsendable=sendable(str(error), 200))
+        except BaseException as error:
+            reply = Reply(raised=problem_of(error, self.setup.files))
+        self.rule.enforced = False
+        return Reply(forbidden=problem_of(self.rule.breach, self.setup.files)) if self.rule.breach else reply
+
+    def _announce(self, statement: int) -> None:
+        self.channel.send(messages.Reached(statement))
+
+    def _take_lost(self) -> list[Problem]:
+        problems, self.lost[:] = self.lost[:100], []
+        return problems
+
+    def _note_denial(self, obstacle: Obstacle) -> None:
+        self.denied = self.denied or obstacle
