@@ -37,6 +37,7 @@ def _interruptible() -> int:
         raise
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        exec("")  # or Python 3.11 remembers an interrupt that fell in an `exec`, and ends by the signal
 
 
 def _run() -> int:

@@ -26,7 +26,7 @@ def test_one_word_has_one_meaning():
     "private", ["_pytest", "_initrequest", "_pylab_helpers", "_grading_mode", "_message", "randbits"]
 )
 def test_a_private_api_is_used_in_one_place_that_the_docs_name(private):
-    [path] = [path for path, text in MODULES.items() if re.search(rf"\b{private}\b", text)]
+    [path] = [path for path, text in MODULES.items() if re.search(rf'(?<!endswith\(")\b{private}\b', text)]
     assert f"`{path.relative_to(ROOT / 'autograder')}`" in (ROOT / "docs/architecture.md").read_text()
 
 

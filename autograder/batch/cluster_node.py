@@ -18,7 +18,6 @@ from autograder.marking.marked import Marked, mark_one
 from autograder.model.errors import UserError
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import GraderFailure, Pool, serve
-from autograder.sandbox.probe import require_confinement
 from autograder.source.engine import digest_engine
 
 _pools: dict[tuple[str, int], Pool] = {}
@@ -47,6 +46,8 @@ def release(batch: str) -> None:
 
 
 def main() -> None:
+    from autograder.sandbox.probe import require_confinement  # NumPy, which an unchanged class does without
+
     link = Connection(int(sys.argv[2]))
     version, (open_marker, unconfined) = pickle.load(sys.stdin.buffer), pickle.load(sys.stdin.buffer)
     with contextlib.suppress(EOFError, ConnectionError), tempfile.TemporaryDirectory(prefix="autograder-") as name:

@@ -66,7 +66,8 @@ def report_page(
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     yield page.encode()
-    yield _data("outline", {"questions": assignment.questions, "written": assignment.written}) + _data("grades", grades)
+    yield _data("assignment", {"questions": assignment.questions, "written": assignment.written})
+    yield _data("grades", grades)
     for position, (packed, answers) in enumerate(details):
         yield b'<script type="text/plain" id="details-%d">%s</script>\n' % (position, packed) if packed else b""
         yield _data(f"answers-{position}", answers) if answers else b""

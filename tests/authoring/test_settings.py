@@ -11,7 +11,7 @@ def table(course, content, options=""):
     (course.root / "data/own.csv").write_bytes(content)
     settings = f'title = "t"\n[data]\nown = {{ file = "own.csv"{options} }}'
     (course.root / "assignments/toy/assignment.toml").write_text(settings)
-    return course.master("toy").tables("seed")["own"].public
+    return course.master("toy").datasets("seed")["own"].public
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_a_cluster_gives_the_same_grades_though_a_worker_is_killed(dask, grade, 
 def test_a_worker_of_another_version_that_joins_late_is_refused(dask, write, course, tmp_path):
     address, workers = dask
     engine = shutil.copytree(ROOT / "autograder", tmp_path / "other/autograder")
-    (engine / "errors.py").write_text((engine / "errors.py").read_text() + "\n")
+    (engine / "model/errors.py").write_text((engine / "model/errors.py").read_text() + "\n")
     write({f"class/s{n}.py": with_double("open('busy', 'w')\nwhile True: pass") + f"# {n}" for n in range(40)})
     arguments = ["grade", "toy", "class", "--out", "out", "--course", course.root, "--scheduler", address]
     with subprocess.Popen(

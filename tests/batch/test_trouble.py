@@ -90,14 +90,14 @@ def test_a_killed_grading_process_costs_nothing(start, unhurried, write, tmp_pat
 
 def test_a_paused_or_slow_grader_costs_nothing(mark, monkeypatch):
     """The grader stalls before each of its messages, and its clock then leaps an hour."""
-    send, now, leaps = worker.Worker.send, time.monotonic, []
+    send, now, leaps = worker.Worker._send, time.monotonic, []
 
     def stalling(self, value):
         time.sleep(0.002)
         leaps.append(3600)
         send(self, value)
 
-    monkeypatch.setattr(worker.Worker, "send", stalling)
+    monkeypatch.setattr(worker.Worker, "_send", stalling)
     monkeypatch.setattr(time, "monotonic", lambda: now() + sum(leaps))
     assert scores(mark({"toy.py": SOLUTION} | {f"images/{n}.txt": "x" for n in range(40)})) == FULL
 

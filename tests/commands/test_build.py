@@ -25,7 +25,7 @@ def student_zip(course, tmp_path):
 
 def test_the_student_zip_holds_no_secret(student_zip, course):
     everything = b"".join(student_zip.read(name) for name in student_zip.namelist())
-    held_out = course.master("toy").tables(course.seed)["prices"].held_out.split()[1:]
+    held_out = course.master("toy").datasets(course.seed)["prices"].held_out.split()[1:]
     hidden = CourseMarker.record(course.master("toy")).recording.questions[0].cases[1]
     secrets = [b"2 * np.asarray(x)", b"x**2", b"test_double_any_length", course.seed.encode(), hidden.seed.encode()]
     assert len(held_out) == 2

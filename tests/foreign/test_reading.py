@@ -54,13 +54,13 @@ def test_refusals(tmp_path, options, words):
     ],
 )
 def test_notices(tmp_path, options, words):
-    (notice,) = OtterMarker(bundle(tmp_path, TESTS, **options)).notices
+    (notice,) = OtterMarker(bundle(tmp_path, TESTS, **options)).assignment.notices
     assert words in notice
 
 
 def test_a_test_may_import_the_students_module(sandbox, tmp_path):
     zip_path = bundle(tmp_path, {"q1": raising("q1", ("", "", "assert f() == 1"), top="from hw import f")})
-    assert "imports hw" in OtterMarker(zip_path).notices[0]
+    assert "imports hw" in OtterMarker(zip_path).assignment.notices[0]
     assert mark(sandbox, zip_path, {"hw.py": "def f(): return 1"}).score == 1
     assert "q1 did not load" in mark(sandbox, zip_path, {"other.py": "def f(): return 1"}).review[0]
 
@@ -100,7 +100,7 @@ def test_what_cannot_be_graded_is_flagged(sandbox, tmp_path, work):
 def test_a_grader_failure_is_no_zero_and_a_name_is_no_formula(sandbox, tmp_path):
     marker = OtterMarker(bundle(tmp_path, TESTS))
     result = marker.mark(sandbox, marker.choose(as_bytes({"=sum.py": "x = 1"})))
-    rows = marker.class_files({"=sum": result, "lost": None})["final_grades.csv"].decode().splitlines()
+    rows = marker.class_files({"=sum": result, "lost": None}.items())["final_grades.csv"].decode().splitlines()
     assert rows[2:] == ["'=sum.py,1.0,1.0,1.0,Completed", "lost,,,,The grader failed"]
 
 
@@ -113,7 +113,7 @@ def test_the_fingerprint_follows_the_zip_and_the_limits(tmp_path):
 
 def test_the_quick_import_leaves_otter_whole():
     program = (
-        "import sys, autograder.sandbox.otter.package\n"
+        "import sys, autograder.worker.kernel.otter_classes\n"
         "assert not {'pandas', 'nbformat', 'nbconvert'} & set(sys.modules)\n"
         "import otter, nbformat\n"
         "assert otter.Notebook.check and otter.api.grade_submission and otter.__version__\n"

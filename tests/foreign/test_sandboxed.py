@@ -205,7 +205,8 @@ CARRIERS = {
     "a later test": ["seen = []\ndef f(x):\n    seen.append(x)\n    return x * x\ndef g(): return seen"],
     "a later cell": ["def f(x):\n    global last\n    last = x\n    return 4", "grader.check('q1')", "{}[last]"],
     "the stack": [
-        "import inspect\ndef f(x):\n    raise ValueError([s.frame.f_locals.get('source') for s in inspect.stack(0)])"
+        "import inspect\ndef f(x):\n"
+        "    raise ValueError([getattr(s.frame.f_locals.get('test'), 'source', 0) for s in inspect.stack(0)])"
     ],
 }
 
@@ -226,5 +227,5 @@ def test_totals_are_rounded_alike(sandbox, tmp_path):
     zip_path = bundle(tmp_path, {"q": true("q", *["1"] * 10, points=3), "r": true("r", "1", "0", "0")})
     marker, result = OtterMarker(zip_path), mark(sandbox, zip_path, cells())
     assert result.score == 3.3333
-    assert b",3.0,0.3333,3.3333," in marker.class_files({"a": result})["final_grades.csv"]
+    assert b",3.0,0.3333,3.3333," in marker.class_files({"a": result}.items())["final_grades.csv"]
     assert [test.get("score") for test in json.loads(marker.results_json(result))["tests"]] == [None, 3, 0.3333]

@@ -77,7 +77,7 @@ def test_one_unlucky_draw_loses_nothing(judge, power):
 
 
 def test_a_steady_failure_is_judged_once(judge, monkeypatch):
-    monkeypatch.setattr("autograder.testing.cost.REDRAWS", 0)  # so that a second judgement would raise
+    monkeypatch.setattr("autograder.marking.cost.measurement.REDRAWS", 0)  # so that a second judgement would raise
     failure = first_failure(judge(top_k("np.asarray(d)\n" + RESCANS))).failure
     assert failure.kind == "cost"
 

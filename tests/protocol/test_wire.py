@@ -97,7 +97,7 @@ def test_a_reply_carries_changed_arguments_and_nested_handles():
     thing = object()
     made = wire.decode(perform(lambda: {"parts": [thing]}).value)
     assert wire.decode(perform(lambda held: held["parts"][0] is thing, made).value) is True
-    reply = perform(lambda kept, w, into: (w.fill(2), into.append(3)) and None, [1], np.zeros(1), into=[])
+    reply = perform(lambda kept, w, into: w.fill(2) or into.append(3), [1], np.zeros(1), into=[])
     assert {key: list(wire.decode(value)) for key, value in reply.changed.items()} == {1: [2], "into": [3]}
 
 

@@ -108,7 +108,7 @@ def test_plain_pytest_gives_the_same_feedback_without_warnings(folder):
         (["check"], {"checks/recording.bin": None}, "copy its checks folder"),
         (["check"], {"checks/test_public.py": b""}, "copy its checks folder"),
         (["check"], {"toy.py": None, "toy.ipynb": None}, "neither toy.py nor toy.ipynb"),
-        (["check"], {"autograder/testing/suite.py": b"1 / 0"}, "says nothing about your work"),
+        (["check"], {"autograder/marking/course_marker.py": b"1 / 0"}, "says nothing about your work"),
         (["submit"], {"toy.ipynb": b'{"cells": ['}, "Nothing was packed"),
     ],
 )
