@@ -1,10 +1,12 @@
 """Tests the tests: right work earns everything, known mistakes are caught, and students get what they should."""
 
+import ast
 import hashlib
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -57,6 +59,7 @@ def _check(bench: Bench, seeds: int, report: Report) -> bool:
     checks += [partial(_check_right, bench, *work) for work in (right | notebook).items()]
     checks += [partial(_check_blank, bench, *work) for work in templates.files().items()]
     checks += [lambda _: find_leaks(bench, shipped) + _stale_templates(master, templates) + _run_stubs(templates)]
+    checks += [lambda _: [slip for path in sorted(master.folder.glob("test_*.py")) for slip in _slips(path)]]
     in_student_folder, of_reference, *others = bench.run(checks)
     report.findings += chain(in_student_folder, of_reference, *others)
     marks = list(zip(wrong, bench.run([partial(answer.mark, bench) for answer in wrong]), strict=True))
@@ -110,6 +113,21 @@ def _run_stubs(templates: Templates) -> list[Finding]:
         except Exception as error:
             findings.append(Finding("broken stub", f"The students' {what} stops at {type(error).__name__}: {error}"))
     return findings
+
+
+def _slips(path: Path) -> Iterator[Finding]:
+    """Checks that an author wrote, and that never count."""
+    tree = ast.parse(path.read_bytes())
+    tests = [n for n in tree.body if isinstance(n, ast.FunctionDef) and "@question(" in ast.unparse(n)]
+    last = {test.name: test for test in tests}
+    for test in tests:
+        if not test.name.startswith("test") or last[test.name] is not test:
+            yield Finding("lost check", f"{path.name}, line {test.lineno} never runs; give it a test_ name of its own.")
+    for node in (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Expr)):
+        if isinstance(node.value, ast.Compare) or re.match(
+            r"[\w.]*\b(allclose|isclose|array_equal)\(", ast.unparse(node)
+        ):
+            yield Finding("lost check", f"{path.name}, line {node.lineno} drops its verdict; put `assert` before it.")
 
 
 def _stale_templates(master: Master, templates: Templates) -> list[Finding]:

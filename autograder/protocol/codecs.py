@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -92,23 +93,42 @@ def _cells(column: Any) -> np.ndarray:
     return np.array(cells.tolist()) if column.dtype.kind in "biuf" else cells
 
 
+def _split_labels(index: Any) -> list[Any]:
+    return [list(index.names), *(_cells(index.get_level_values(level)) for level in range(index.nlevels))]
+
+
+def _join_labels(names: list[Any], *levels: Any) -> Any:
+    import pandas
+
+    levels = tuple(_column(level, len(levels[0])) for level in levels)
+    return pandas.MultiIndex.from_arrays(levels, names=names) if levels[1:] else pandas.Index(levels[0], name=names[0])
+
+
 def _split_frame(table: Any) -> list[Any]:
-    return [list(table.columns), _cells(table.index), *(_cells(column) for _, column in table.items())]
+    return [_split_labels(table.columns), _split_labels(table.index), *(_cells(column) for _, column in table.items())]
 
 
-def _join_frame(names: list[Any], index: Any, *columns: Any) -> Any:
+def _join_frame(names: list[Any], labels: list[Any], *columns: Any) -> Any:
     import pandas
 
+    index = _join_labels(*labels)
     cells = {number: _column(values, len(index)) for number, values in enumerate(columns)}
-    table = pandas.DataFrame(cells, pandas.Index(index))
-    table.columns = names
-    return table
+    return pandas.DataFrame(cells, index).set_axis(_join_labels(*names), axis=1)
 
 
-def _join_series(values: Any, index: Any, name: Any) -> Any:
+def _split_series(column: Any) -> list[Any]:
+    return [_cells(column), _split_labels(column.index), column.name]
+
+
+def _join_series(values: Any, labels: list[Any], name: Any) -> Any:
     import pandas
 
-    return pandas.Series(_column(values, len(index)), pandas.Index(index), name=name)
+    index = _join_labels(*labels)
+    return pandas.Series(_column(values, len(index)), index, name=name)
+
+
+def _join_date(text: str) -> date:
+    return (datetime if "T" in text else date).fromisoformat(text)
 
 
 def _column(values: Any, length: int) -> np.ndarray:
@@ -134,15 +154,18 @@ CODECS = [
     Codec((numbers.Real, Decimal), float),
     Codec((bytes, bytearray), bytes),
     Codec(("pandas.DataFrame",), _split_frame, "frame", _join_frame),
-    Codec(
-        ("pandas.Series",), lambda column: [_cells(column), _cells(column.index), column.name], "series", _join_series
-    ),
+    Codec(("pandas.Series",), _split_series, "series", _join_series),
+    Codec(("pandas.MultiIndex",), list),
     Codec(("pandas.Index", "pandas.api.extensions.ExtensionArray"), _cells),
     Codec(
         ("pandas.Timestamp", "pandas.Timedelta", "pandas.api.typing.NaTType"),
-        lambda time: time.to_numpy(),
+        lambda time: time.to_pydatetime() if getattr(time, "tz", None) else time.to_numpy(),
         only_answers=True,
     ),
+    Codec(("pandas.Period",), str, only_answers=True),
+    Codec(("pandas.Interval",), lambda span: (span.left, span.right, span.closed), only_answers=True),
+    Codec((date,), lambda time: [time.isoformat()], "date", _join_date),
+    Codec((timedelta,), lambda span: [span.days, span.seconds, span.microseconds], "timedelta", timedelta),
     Codec(("scipy.sparse.sparray", "scipy.sparse.spmatrix"), lambda matrix: matrix.toarray()),
     Codec((tuple,), list, "tuple", lambda *items: items),
     Codec((set, frozenset), _sorted, "set", lambda *items: set(_keys(items))),

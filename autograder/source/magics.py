@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 _MAGIC = re.compile(r"(?:[\w, ]+=\s*)?[%!].*|\?+[\w.]+|[\w.]+\?+")
 _TIMED = re.compile(r"([\w, ]+=\s*)?(?:%time\s+)+(.*)")
-_RUN = re.compile(r"%run\s+(?:-\w\s+)*[\"']?(?:\./)?(\w+)(?:\.py)?[\"']?")
+_RUN = re.compile(r"%run\s+(?:-\w\s+)*[\"']?(?:\./)?(\w+)(?:\.py|\.ipynb)?[\"']?")
 _TOKEN = re.compile(r"""\\.?|"{3}|'{3}|["'#()\[\]{}]""")
 
 

@@ -94,14 +94,15 @@ class Stubs:
             head += self._lines[node.body[0].lineno - 1 : node.body[0].end_lineno]
         if isinstance(node, ast.FunctionDef):
             return "\n".join([*head, f"{indent}    raise NotImplementedError"])
-        methods = [child for child in node.body if isinstance(child, ast.FunctionDef) and _is_public(child.name)]
+        methods = [child for child in node.body if isinstance(child, ast.FunctionDef) and _is_public(child)]
         fields = "\n".join(f"{indent}    {ast.unparse(field)}" for field in _fields(node, methods))
         members = [*filter(None, [fields]), *map(self._stub, methods)]
         return "\n\n".join(["\n".join(head), *(members or [f"{indent}    pass"])])
 
 
-def _is_public(method: str) -> bool:
-    return not method.startswith("_") or method in ("__init__", "__call__")
+def _is_public(method: ast.FunctionDef) -> bool:
+    is_special = method.name.endswith("__") and bool(ast.get_docstring(method))
+    return is_special or not method.name.startswith("_") or method.name in ("__init__", "__call__")
 
 
 def _fields(node: ast.ClassDef, methods: list[ast.FunctionDef]) -> Iterable[ast.stmt]:

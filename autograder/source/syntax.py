@@ -11,7 +11,7 @@ from autograder.source import exports, marimo_cells
 from autograder.source.magics import python_lines
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(?P<name>\w+)(?P<arguments>.*)")
-_RUNS_ITS_BODY = ("time", "timeit", "capture", "prun", "python", "python3")
+_RUNS_ITS_BODY = ("time", "capture", "prun")  # in the notebook's own namespace, unlike timeit or python
 _CONTINUES = re.compile(r"\s|#|$|[)\]}]|(else|elif|except|finally)\b")
 _DEFINES = re.compile(r"^(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
 _ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -59,6 +59,8 @@ def _parse_cell(source: str, offset: int) -> list[ast.stmt | Broken]:
         if magic["name"] not in _RUNS_ITS_BODY:
             return []
     source = "\n" * source.count("\n", 0, start) + source[start:]
+    if source.lstrip().startswith(">>> "):  # IPython forgives pasted prompts
+        source = re.sub(r"(?m)^ *(>>>|\.\.\.) ?", "", source)
     lines = source.split("\n")
     if indent := re.match(r"(?:[ \t]*\n)*([ \t]+)[^\s#]", source):  # IPython forgives an indented cell
         lines = [line.removeprefix(indent[1]) for line in lines]

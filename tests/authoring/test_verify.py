@@ -1,5 +1,7 @@
 """Each test breaks a copy of the toy course in one way, and expects that finding."""
 
+import re
+
 import pytest
 from support import SOLUTION, autograder
 
@@ -10,6 +12,7 @@ from autograder.export.build import build
 from autograder.export.student_zip import student_files
 from autograder.marking.course_marker import CourseMarker
 from autograder.protocol import wire
+from autograder.source.stubs import Stubs
 
 MISTAKES, HIDDEN = "reference/toy/mistakes.py", "assignments/toy/test_hidden.py"
 
@@ -61,6 +64,25 @@ def test_the_command_reports_stale_templates_and_broken_assignments(course):
     assert run.returncode == 1
     assert "bare: 1 finding\n  broken assignment:" in run.stdout
     assert run.stdout.count("stale template") == 2
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "def check_one(expect): expect.total([1])",
+        "def test_a(expect): expect.total([1])\n@question('total')\ndef test_a(expect): expect.total([2])",
+        "def test_a(student): student.total([1]) == 1",
+        "def test_a(student): np.allclose(student.total([1]), 1)",
+    ],
+)
+def test_a_check_that_never_counts_is_found(course, test):
+    add(course, HIDDEN, f"import numpy as np\n@question('total')\n{test}")
+    assert [finding.partition(":")[0] for finding in findings(course)] == ["lost check"]
+
+
+def test_a_stub_keeps_the_special_methods_that_are_documented():
+    source = "class A:\n    def __len__(self):\n        'How many.'\n        return 1\n    def __repr__(self): ..."
+    assert re.findall(r"__\w+", Stubs(source, ["A"]).script) == ["__len__"]
 
 
 def test_other_seeds_find_luck_of_both_kinds(course):

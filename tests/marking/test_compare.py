@@ -4,6 +4,7 @@ import pytest
 
 from autograder.marking.comparing.containers import Mismatch, conform
 from autograder.marking.display import show
+from autograder.protocol import wire
 from autograder.testing import any_of, any_order, as_good_as, close, parts, up_to_relabelling, up_to_sign
 
 FLAT = np.array([1.0, 2.0, 3.0])
@@ -92,6 +93,57 @@ def test_rows_that_were_to_be_sorted_must_be(index):
     table = pd.DataFrame({"age": [30, 10, 20]}, index=index)
     with pytest.raises(Mismatch):
         close()(table, table.sort_values("age"), (table,))
+
+
+SALES = pd.DataFrame(
+    {"c": [1, 0, 2, 0], "k": list("baba"), "v": [1.0, 2, 4, 8], "d": pd.to_datetime(["2031-03", "2031-01"] * 2)}
+)
+GROUPINGS = ["c", ["k", "c"], SALES.d.dt.to_period("M"), pd.cut(SALES.v, [0, 3, 9]), SALES.d.dt.date]
+IN_TOKYO = SALES.d.dt.tz_localize("UTC").dt.tz_convert("+09:00")
+
+
+def agree(got, want, comparison=None):
+    """As they arrive from a worker."""
+    try:
+        (comparison or close())(*(wire.decode(wire.encode(value)) for value in (got, want)), ())
+    except Mismatch:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("comparison", [close(), any_order()])
+@pytest.mark.parametrize("by", GROUPINGS)
+def test_every_kind_of_label_counts(by, comparison):
+    totals = SALES.groupby(by, observed=True).v.sum()
+    assert agree(totals[::-1], totals, comparison)
+    assert not agree(totals.set_axis(totals.index[::-1]), totals, comparison)
+
+
+@pytest.mark.parametrize(
+    ("got", "want", "is_right"),
+    [
+        (COUNTS.to_dict(), COUNTS.sort_index(), True),
+        (COUNTS, COUNTS.to_dict(), True),
+        (dict(zip("abc", COUNTS, strict=True)), COUNTS, False),
+        (pd.Series([1, 1, 0]).value_counts(), pd.Series([1, 2]), True),
+        (SALES.d[0].to_pydatetime(), SALES.d[0], True),
+        (SALES.d[0].date(), SALES.d[1], False),
+        (list(SALES.d.dt.date), SALES.d, True),
+        ((SALES.d[0] - SALES.d[1]).to_pytimedelta(), SALES.d[0] - SALES.d[1], True),
+        (SALES.groupby(SALES.d.dt.date).v.sum(), SALES.groupby("d").v.sum(), True),
+        (list(IN_TOKYO), IN_TOKYO, True),
+        (SALES.d, IN_TOKYO, False),
+        (IN_TOKYO.dt.tz_convert("UTC"), IN_TOKYO, False),
+        (["A", None], pd.Series(["A", None]), True),
+        ([None, "A"], pd.Series(["A", None]), False),
+    ],
+)
+def test_the_same_answer_in_another_type(got, want, is_right):
+    assert agree(got, want) == is_right
+
+
+def test_rows_in_any_order_keep_their_named_columns():
+    assert agree(SALES[["v", "c"]][::-1], SALES[["c", "v"]], any_order())
 
 
 def test_labels_are_shown():

@@ -45,6 +45,8 @@ def test_tables_survive():
     pd.testing.assert_frame_equal(through(table.dropna(axis=1)), table.dropna(axis=1))
     pd.testing.assert_frame_equal(through(table).isna(), table.isna())
     pd.testing.assert_series_equal(through(table["x"]), table["x"])
+    nested = table.set_index(["n", "b"]).agg({"x": ["abs"]})
+    pd.testing.assert_frame_equal(through(nested), nested)
     np.testing.assert_array_equal(through(pd.Series([1, None], dtype="Int64")), [1, np.nan])
 
 

@@ -75,6 +75,21 @@ def test_a_percent_sign_that_continues_a_line_is_python(mark):
     assert scores(mark("%matplotlib inline\n" + with_double("return x * (9\n% 7)"))) == FULL
 
 
+@pytest.mark.parametrize("magic", ["%%timeit", "%%python"])
+def test_a_cell_with_a_namespace_of_its_own_replaces_nothing(mark, magic):
+    assert scores(mark({"toy.ipynb": notebook(SOLUTION, f"{magic}\ndouble = total = None")})) == FULL
+
+
+def test_pasted_prompts_are_forgiven(mark):
+    pasted = ">>> def double(x):\n...     return 2 * np.asarray(x)"
+    assert scores(mark({"toy.ipynb": notebook(SOLUTION, "double = None", pasted)})) == FULL
+
+
+def test_a_notebook_that_was_to_be_run_is_flagged(mark):
+    work = notebook("%run utils.ipynb", "def double(x): return twice(x)")
+    assert mark({"toy.ipynb": work, "utils.ipynb": notebook("def twice(x): return 2 * x")}).status == "needs_review"
+
+
 def test_only_a_notebook_runs_its_main_block(mark):
     source = SOLUTION + "if __name__ == '__main__':\n    double = abs\n"
     assert scores(mark(source)) == FULL

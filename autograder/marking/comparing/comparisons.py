@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from autograder.marking.comparing.containers import Mismatch, as_array, as_parts, is_compound, wrong_type
-from autograder.marking.comparing.labels import has_labels, readings
+from autograder.marking.comparing.labels import has_labels, have_same_labels, readings, with_columns_of
 from autograder.protocol.codecs import Handle
 
 Comparison = Callable[[Any, Any, tuple[Any, ...]], None]
@@ -28,6 +28,8 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False) -> Comp
             if not isinstance(got, Handle):
                 raise wrong_type(got, f"a {want.type_name}")
         elif isinstance(want, dict):
+            if hasattr(got, "iloc") and got.ndim == 1 and got.index.is_unique:
+                got = got.to_dict()
             if not isinstance(got, dict):
                 raise wrong_type(got, "a dict")
             if got.keys() != want.keys():
@@ -90,6 +92,9 @@ def any_order(axis: int = 0, rtol: float = RTOL, atol: float = ATOL) -> Comparis
     """The same entries, rows (axis 0) or columns (axis 1), in any order."""
 
     def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        if have_same_labels(got, want) and got.ndim == want.ndim == 1 and has_labels(want.index):
+            return close(rtol, atol)(got, want, ())  # each value has a label to go with
+        got = got if axis else with_columns_of(want, got)
         got, want = _arrays(list(got) if isinstance(got, set) else got, want)
         got, want = np.moveaxis(got, axis, 0), np.moveaxis(want, axis, 0)
         unused = np.ones(len(got), bool)
@@ -161,6 +166,8 @@ def _shaped_like(got: Any, want: Any) -> Any:
 
 def _arrays(got: Any, want: Any) -> tuple[np.ndarray, np.ndarray]:
     want = as_array(want)
+    if isinstance(got, list | tuple) and (want != want).any():  # None is a list's way to say "missing"
+        got = [np.nan if item is None else item for item in got]
     array = as_array(got, want.shape)
     if want.size and want.dtype != object and _is_numeric(array) != _is_numeric(want):
         wanted, found = ("numbers", "text") if _is_numeric(want) else ("text", "numbers")

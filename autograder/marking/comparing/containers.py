@@ -1,5 +1,6 @@
 """Any container with the right values is right. This turns each into the one that the test expects."""
 
+from datetime import date, timedelta
 from itertools import chain
 from typing import Any
 
@@ -110,8 +111,12 @@ def conform(got: Any, like: Any) -> Any:
 def _to_array(got: Any, wanted: str) -> np.ndarray:
     if got is None or isinstance(got, Handle | dict | set | bytes):
         raise wrong_type(got, wanted)
+    if isinstance(got, date) and getattr(got, "tzinfo", None):  # NumPy has no time zones
+        return np.asarray(got.isoformat())
     if hasattr(got, "to_numpy"):
         got = got.to_numpy()
+    elif isinstance(got, date | timedelta):
+        got = np.datetime64(got) if isinstance(got, date) else np.timedelta64(got)
     if isinstance(got, np.ndarray) and got.dtype == object:
         got = got.tolist()
     array = _stack(got, "numbers") if isinstance(got, list | tuple) else np.asarray(got)

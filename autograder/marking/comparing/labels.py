@@ -1,6 +1,7 @@
 """Lines up a student's Series or DataFrame with the reference's, where both have labels."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from datetime import date, datetime, time
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,33 @@ from autograder.marking.comparing.containers import Mismatch, handles_in
 
 def readings(got: Any, want: Any, args: tuple[Any, ...], ordered: bool) -> list[Any]:
     """`got` with its rows and columns in the order of `want`. There are two ways if 0, 1, 2 may be labels or not."""
+    if isinstance(got, dict) and _is_table(want) and want.ndim == 1:
+        got = type(want)(list(got.values()), index=list(got))
     if not (_is_table(got) and _is_table(want)):
         return [got]
-    if got.ndim == want.ndim == 2 and has_labels(got.columns) and has_labels(want.columns):
-        got = got.iloc[:, _positions(got.columns, want.columns, "column")]
-    if not has_labels(want.index) or not (has_labels(got.index) or _is_renumbered(got, want)):
+    got = with_columns_of(want, got)
+    labelled = [has_labels(got.index), has_labels(want.index)]
+    if not (all(labelled) or (any(labelled) and have_same_labels(got, want))):
         return [got]
     positions = _positions(got.index, want.index, "row")
     keeps_order = ordered or _is_sorted_input(want, args)
-    if not has_labels(got.index):
+    if not all(labelled):
         return [got] if keeps_order else [got, got.iloc[positions]]
     if keeps_order and positions != sorted(positions):
         raise Mismatch("values", "The rows have the right labels, but in another order.")
     return [got.iloc[positions]]
 
 
+def with_columns_of(want: Any, got: Any) -> Any:
+    """`got` with its columns in the order of `want`, if both have named ones."""
+    if all(hasattr(table, "columns") and has_labels(table.columns) for table in (got, want)):
+        return got.iloc[:, _positions(got.columns, want.columns, "column")]
+    return got
+
+
 def has_labels(index: Any) -> bool:
-    """Not just 0, 1, 2 and so on, and nothing that could not be sent."""
-    is_counting = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+    """Not just an unnamed 0, 1, 2 and so on, and nothing that could not be sent."""
+    is_counting = index.name is None and index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
     return len(index) > 0 and not is_counting and not (index.dtype == object and handles_in(list(index)))
 
 
@@ -35,9 +45,9 @@ def _is_table(value: Any) -> bool:
     return hasattr(value, "iloc")
 
 
-def _is_renumbered(got: Any, want: Any) -> bool:
-    """Whether the student's 0, 1, 2 may be labels after all, as the classes of a count are."""
-    return want.index.dtype.kind in "iu" and np.array_equal(np.sort(want.index), got.index)
+def have_same_labels(got: Any, want: Any) -> bool:
+    """In any order. Then 0, 1, 2 may be labels after all, as the classes of a count are."""
+    return _is_table(got) and _is_table(want) and Counter(_keys(got.index)) == Counter(_keys(want.index))
 
 
 def _is_sorted_input(want: Any, args: tuple[Any, ...]) -> bool:
@@ -63,10 +73,14 @@ def _shares_a_column(one: Any, other: Any) -> bool:
 
 
 def _keys(index: Any) -> list[Any]:
-    """Labels that are equal but for rounding, or missing, get one key."""
-    return [
-        None if label != label else float(f"{label:.9g}") if type(label) is float else label for label in index.tolist()
-    ]
+    return [*map(_key, index.tolist())]
+
+
+def _key(label: Any) -> Any:
+    """Labels that are missing, or equal but for rounding or the type of a date, get one key."""
+    if type(label) is date:
+        return datetime.combine(label, time())
+    return None if label != label else float(f"{label:.9g}") if type(label) is float else label
 
 
 def _positions(theirs: Any, ours: Any, what: str) -> list[int]:
