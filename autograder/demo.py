@@ -2,6 +2,7 @@
 
 import dataclasses
 import tomllib
+from argparse import Namespace
 from pathlib import Path
 
 import msgspec
@@ -25,8 +26,8 @@ class Sample(msgspec.Struct, forbid_unknown_fields=True):
     """Added at the end, so that its definitions win."""
 
 
-def run_demo(out: Path) -> bool:
-    course = Course.bundled()
+def run_demo(options: Namespace) -> bool:
+    out, course = options.out, Course.bundled()
     recipes = next(course.root.glob("reference/*/sample_class.toml"))
     master = course.master(recipes.parent.name)
     marker = CourseMarker.record(master)
@@ -35,9 +36,8 @@ def run_demo(out: Path) -> bool:
     files = sample_class(master, Templates(master, marker.recording), recipes)
     write_files(out / "submissions", files)
     print(f"Grading the {len(files)} sample submissions in {out / 'submissions'}\n")
-    return grade(
-        Job(dataclasses.replace(for_course(master), open=lambda: marker), [out / "submissions"], out / "results")
-    )
+    opened = dataclasses.replace(for_course(master), open=lambda: marker)
+    return grade(Job(opened, [out / "submissions"], out / "results"))
 
 
 def sample_class(master: Master, templates: Templates, recipes: Path) -> Files:

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.files.course import Course
 from autograder.files.notebooks import Cell, write_cells
 from autograder.protocol import messages
-from autograder.worker.loader import Planner
+from autograder.worker import loader
 
 ROOT = Path(__file__).parents[1]
 BANK = Course(ROOT)
@@ -43,7 +43,7 @@ def with_double(body, before=""):
 
 
 def plan(code, names):
-    return Planner(None, messages.Prepare(code, names, [], [])).answer(messages.Begin())
+    return loader.plan(messages.Prepare(code, names, [], []))
 
 
 def scores(result):

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from support import BANK, ROOT
 
-from autograder.export.grader_zips import gradescope_files
+from autograder.export.build import gradescope_files
 from autograder.export.student_zip import student_files
 from autograder.marking.course_marker import CourseMarker
 

@@ -11,11 +11,11 @@ from autograder import ENGINE
 from autograder.authoring.bench import Bench, Finding
 from autograder.files.archives import Files
 from autograder.files.course import CHECKS
-from autograder.files.notebooks import read_cells
 from autograder.marking.course_marker import RECORDING
 from autograder.marking.recording import Recording
 from autograder.marking.session import HIDDEN_TESTS
 from autograder.source import syntax
+from autograder.source.reading import parse_file
 from autograder.source.stubs import Stubs
 
 _PRIVATE_FILES = ("solution.py", "mistakes.py", "seed.txt", HIDDEN_TESTS)
@@ -75,12 +75,10 @@ def _bodies(bench: Bench) -> Iterator[tuple[str, list[ast.stmt]]]:
 def _blocks(name: str, content: bytes) -> Iterator[list[ast.stmt]]:
     """Each function, cell and fenced example in a file."""
     sources = []
-    if name.endswith(".py"):
-        sources = [content.decode(errors="replace")]
+    if name.endswith((".py", ".ipynb")):
+        sources = [*parse_file(name, content).code.values()]
     elif name.endswith(".md"):
         sources = _FENCE.findall(content.decode(errors="replace"))
-    elif name.endswith(".ipynb"):
-        sources = [cell.source for cell in read_cells(content) if cell.kind == "code"]
     for source in sources:
         statements = syntax.whole_statements(source)
         yield [node for node in statements if not isinstance(node, ast.FunctionDef | ast.ClassDef)]

@@ -82,14 +82,11 @@ def wrong_answers(bench: Bench) -> list[WrongAnswer]:
 
     answers = []
     for mistake in mistakes:
-        name, needed = (
-            subject_of(mistake.question, bench.marker.recording.names),
-            dependencies.needed_for([mistake.name]),
-        )
+        name = subject_of(mistake.question, bench.marker.recording.names)
         others = [f"from solution import {other}" for other in bench.marker.recording.names if other != name]
         files = {
             "submission.py": "\n".join([*others, f"from {_MODULE} import {mistake.name} as {name}"]),
-            f"{_MODULE}.py": "\n".join(ast.unparse(body[index]) for index in needed),
+            f"{_MODULE}.py": "\n".join(ast.unparse(body[index]) for index in dependencies.needed_for([mistake.name])),
             "solution.py": bench.master.solution,
         }
         slow: dict[str, float] = {}

@@ -29,6 +29,8 @@ from autograder.model.errors import UserError
 from autograder.model.results import Result
 from autograder.sandbox.host import Sandbox
 
+_COMPARES = re.compile(r"[\w.]*\b(allclose|isclose|array_equal)\(")
+
 Inspection = Callable[[Sandbox], list[Finding]]
 
 
@@ -58,7 +60,9 @@ def _check(bench: Bench, seeds: int, report: Report) -> bool:
     checks: list[Inspection] = [lambda _: _check_student_folder(bench, shipped)]
     checks += [partial(_check_right, bench, *work) for work in (right | notebook).items()]
     checks += [partial(_check_blank, bench, *work) for work in templates.files().items()]
-    checks += [lambda _: find_leaks(bench, shipped) + _stale_templates(master, templates) + _run_stubs(templates)]
+    problem = f"is not what the handout and the reference give; run `autograder build {master.slug} --out dist`."
+    stale = [Finding("stale template", f"{master.templates / name} {problem}") for name in templates.stale()]
+    checks += [lambda _: find_leaks(bench, shipped) + stale + _run_stubs(templates)]
     checks += [lambda _: [slip for path in sorted(master.folder.glob("test_*.py")) for slip in _slips(path)]]
     in_student_folder, of_reference, *others = bench.run(checks)
     report.findings += chain(in_student_folder, of_reference, *others)
@@ -124,19 +128,8 @@ def _slips(path: Path) -> Iterator[Finding]:
         if not test.name.startswith("test") or last[test.name] is not test:
             yield Finding("lost check", f"{path.name}, line {test.lineno} never runs; give it a test_ name of its own.")
     for node in (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Expr)):
-        if isinstance(node.value, ast.Compare) or re.match(
-            r"[\w.]*\b(allclose|isclose|array_equal)\(", ast.unparse(node)
-        ):
+        if isinstance(node.value, ast.Compare) or _COMPARES.match(ast.unparse(node)):
             yield Finding("lost check", f"{path.name}, line {node.lineno} drops its verdict; put `assert` before it.")
-
-
-def _stale_templates(master: Master, templates: Templates) -> list[Finding]:
-    fix = f"run `autograder build {master.slug} --out dist`."
-    return [
-        Finding("stale template", f"{path} is not what the handout and the reference give; {fix}")
-        for name, content in templates.files().items()
-        if not (path := master.templates / name).is_file() or path.read_bytes() != content
-    ]
 
 
 def _caught_by(answer: WrongAnswer, result: Result) -> str:

@@ -14,7 +14,7 @@ import psutil
 
 from autograder import ENGINE, ONE_THREAD
 from autograder.files.archives import Files
-from autograder.marking.marked import Marked, mark_one
+from autograder.marking.marker import Marked, mark_one
 from autograder.model.errors import UserError
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import GraderFailure, Pool, serve

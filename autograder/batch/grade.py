@@ -1,6 +1,7 @@
 """Grades a class: finds the work, marks what has changed, and writes every view of the results."""
 
 import contextlib
+from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,11 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.batch import console, home_course
-from autograder.batch.cluster import Cluster
-from autograder.batch.cores import Cores
 from autograder.batch.inputs import find_handins
-from autograder.batch.markers import LazyMarker
+from autograder.batch.machines import Cluster, Cores
+from autograder.batch.markers import COURSE_NOTE, LazyMarker, find_marker
 from autograder.batch.output import GRADES, MARKS, REPORT, STUDENTS, Output, check_apart
 from autograder.files.archives import Files
 from autograder.files.digests import digest
@@ -27,8 +26,8 @@ from autograder.lms.rosters import Roster
 from autograder.marking.marker import Marker
 from autograder.model.assignment import Assignment
 from autograder.model.grades import Grade, Pair
-from autograder.reports.overview import Struggles, report_page
-from autograder.reports.pages import feedback_page, student_details
+from autograder.reports.pages import Struggles, feedback_page, report_page, student_details
+from autograder.reports.terminal import print_grades, progress
 from autograder.sandbox.pool import GraderFailure
 from autograder.source.engine import digest_engine, digest_environment
 from autograder.source.similarity import similar_pairs
@@ -54,6 +53,13 @@ class Job:
         return [path for path in (self.roster, self.marks, self.extensions) if path]
 
 
+def grade_command(options: Namespace) -> bool:
+    deadline = Deadline.read(options.due, options.grace, options.late_penalty)
+    marker = find_marker(options.assignment, options.out, options.course, options.seconds, options.memory_mb)
+    names = "inputs out jobs scheduler unconfined release_hidden roster column marks extensions".split()
+    return grade(Job(marker, deadline=deadline, **{name: getattr(options, name) for name in names}))
+
+
 def grade(job: Job) -> bool:
     """Whether every submission has a result."""
     check_apart(job.out, job.inputs + job.tables)
@@ -61,14 +67,10 @@ def grade(job: Job) -> bool:
     enrolled = {person.id for person in roster.people} if roster else set()
     ours = [path.resolve() for path in (job.out, *job.tables, job.marker.home)]
     students = enrol(find_handins(job.inputs, ours, job.marker.slug, enrolled), roster)
-    with open_store(job.out) as store, contextlib.closing(_machines(job)) as machines:
+    secrets = [job.marker.home, job.out, *job.inputs, *job.tables]
+    machines = Cluster(job.scheduler, job.unconfined) if job.scheduler else Cores(secrets, job.jobs, job.unconfined)
+    with open_store(job.out) as store, contextlib.closing(machines):
         return _Batch(job, students, roster, store).complete(machines)
-
-
-def _machines(job: Job) -> Cores | Cluster:
-    if job.scheduler:
-        return Cluster(job.scheduler, job.unconfined)
-    return Cores([job.marker.home, job.out, *job.inputs, *job.tables], job.jobs, job.unconfined)
 
 
 class _Batch:
@@ -97,15 +99,14 @@ class _Batch:
             machines.prepare(job.marker.warm_modules)
         # Every table is read before any marking, so that a fault in one shows at once.
         tables = dict.fromkeys(filter(None, (job.marks or self.output.edited_marks(), job.extensions)))
-        book = Gradebook(
-            self.assignment, Decisions([*map(Table, tables)], students, self.assignment.written), job.deadline
-        )
+        decisions = Decisions([*map(Table, tables)], students, self.assignment.written)
+        book = Gradebook(self.assignment, decisions, job.deadline)
         target = find_target(students, self.roster, job.column, [self.assignment.title, job.marker.slug])
 
         if job.marker.home.is_dir():
-            self.store.note(home_course.NOTE, bytes(job.marker.home))
+            self.store.note(COURSE_NOTE, bytes(job.marker.home))
         if handins := [student.handin for student in waiting.values() if student.handin]:
-            for handin, outcome in console.progress(machines.mark(self.marker, handins), len(handins)):
+            for handin, outcome in progress(machines.mark(self.marker, handins), len(handins)):
                 if isinstance(outcome, GraderFailure):
                     del self.keys[handin.id]
                     self.grades[handin.id] = book.grade(waiting[handin.id], None, outcome)
@@ -122,7 +123,7 @@ class _Batch:
         notices = [*self.assignment.notices, *book.notices(students, grades), *notices, *self._unused(earlier)]
         self._write_class(book, grades, imports, notices)
         written = [job.out / name for name in (GRADES, *imports, REPORT)]
-        console.summarise(grades, len(waiting), earlier, self.struggles.warnings() + notices, written)
+        print_grades(grades, len(waiting), earlier, self.struggles.warnings() + notices, written)
         failed = {grade.student for grade in grades if grade.status == "error"}
         scores = {grade.student: grade.score for grade in grades if grade.score is not None}
         self.store.note("scores", {id: score for id, score in earlier.items() if id in failed} | scores)
@@ -168,15 +169,12 @@ class _Batch:
         results = ((id, store.result(keys[id]) if id in keys else None) for id in handins)
         self.output.refresh("", stamp, lambda: {n: [file] for n, file in self.marker.class_files(results).items()})
 
+        def code_of(id: str) -> str:
+            return "\n\n".join(store.sources(keys[id]).values())
+
         def find_pairs() -> list[Pair]:
             prints = (store.part(key, "fingerprints") for key in keys.values())
-            return similar_pairs(
-                list(keys),
-                groups,
-                prints,
-                lambda id: "\n\n".join(store.sources(keys[id]).values()),
-                self.assignment.given_code,
-            )
+            return similar_pairs(list(keys), groups, prints, code_of, self.assignment.given_code)
 
         def details(key: bytes | None) -> tuple[bytes, dict[str, str]]:
             answers = store.summary(key).answers if key and self.assignment.written else {}

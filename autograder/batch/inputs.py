@@ -9,8 +9,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from autograder.files.archives import Refused
-from autograder.files.entries import DiskEntry, Entry, ZipEntry, small_text
-from autograder.files.handins import Handin
+from autograder.files.handins import DiskEntry, Entry, Handin, ZipEntry, small_text
 from autograder.files.text import printable
 from autograder.lms.downloads import read_download
 from autograder.model.errors import UserError
@@ -78,9 +77,8 @@ def _open_zip(path: Path) -> ZipEntry | None:
     try:
         return ZipEntry.root(path)
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise UserError(
-            f"{path} is damaged; download it again, or put it in a folder if it is one student's."
-        ) from None
+        fix = "download it again, or put it in a folder if it is one student's."
+        raise UserError(f"{path} is damaged", fix) from None
 
 
 def _is_ours(entry: Entry, ours: Collection[Path]) -> bool:

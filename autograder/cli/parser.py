@@ -1,15 +1,11 @@
-"""What all commands' parsers share."""
+"""Every command's arguments. A command is named and not imported, so that `--help` is instant."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
 from autograder.model.errors import UserError
 from autograder.preflight import IS_STUDENT_COPY
-
-Commands = Any
-Options = argparse.Namespace
 
 
 class Parser(argparse.ArgumentParser):
@@ -22,15 +18,87 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--course", type=Path, metavar="DIR", default=default, help=shown)
 
 
-def add_command(commands: Commands, name: str, run: Callable[[Options], int]) -> Parser:
-    """The command's help is the docstring of `run`."""
-    parser: Parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
-    parser.add_course_option(default=argparse.SUPPRESS)
-    parser.set_defaults(run=run)
+def new_parser() -> Parser:
+    if IS_STUDENT_COPY:
+        summary = "Check and pack your work. This is a student's copy, without the commands for staff."
+        parser, roles = Parser(prog="python -m autograder", description=summary), [_for_students]
+    else:
+        summary = "Build, check and grade machine-learning assignments."
+        parser, roles = Parser(prog="autograder", description=summary), [_for_authors, _for_students, _for_graders]
+    parser.add_course_option(default=None)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for add_commands in roles:
+        add_commands(commands)
     return parser
 
 
-def positive(text: str) -> int:
+def _command(commands: Any, name: str, run: str, summary: str) -> Any:
+    """`run` names a function of the options. It returns False for the exit code 1."""
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.add_course_option(default=argparse.SUPPRESS)
+    parser.set_defaults(run=f"autograder.{run}")
+    return parser
+
+
+def _for_authors(commands: Any) -> None:
+    def command(name: str, run: str, summary: str) -> Any:
+        return _command(commands, name, f"authoring.commands:{run}", summary).add_argument
+
+    add = _command(commands, "demo", "demo:run_demo", "Build an assignment and grade a sample class.").add_argument
+    add("--out", type=Path, metavar="DIR", default=Path("demo-output"), help="default: %(default)s")
+    command("list", "list_assignments", "Show the assignments.")
+    add = command("init", "start_course", "Start a private course from the bank, with a fresh secret seed.")
+    add("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    add = command("new", "start_assignment", "Start an assignment from a small working example.")
+    add("slug", metavar="SLUG", help="the assignment's short name, such as moving_average")
+
+    add = command("verify", "verify_each", "Test the tests. Exits with 1 on any finding.")
+    add("slugs", nargs="*", metavar="SLUG", help="default: every assignment")
+    add("--seeds", type=_positive, metavar="N", default=0, help="repeat under N other secret seeds")
+    add("--mutate", action="store_true", help="plant small faults in the reference, and list survivors")
+
+    add = command("build", "build_each", "Write each assignment's zips.")
+    add("slugs", nargs="*", metavar="SLUG", help="default: every assignment")
+    add("--out", type=Path, metavar="DIR", required=True, help="where to write the zips")
+    add("--solved", action="store_true", help="also write the notebook with the reference filled in")
+
+
+def _for_students(commands: Any) -> None:
+    check = _command(commands, "check", "student.commands:check", "Run the public tests on your work.")
+    submit = _command(commands, "submit", "student.commands:submit", "Check your saved work, then pack it to hand in.")
+    for parser in (check, submit):
+        parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: the file that you edited")
+    check.add_argument("-q", "--question", action="append", default=[], help="check only this question")
+    check.add_argument("--json", action="store_true", help="print each result as one line of JSON")
+    modes = check.add_mutually_exclusive_group()
+    modes.add_argument("--watch", action="store_true", help="check again whenever you save")
+    modes.add_argument("--pdb", action="store_true", help="run the first failing call in Python's debugger")
+
+
+def _for_graders(commands: Any) -> None:
+    parser = _command(commands, "grade", "batch.grade:grade_command", "Grade submissions.")
+    add = parser.add_argument
+    add("assignment", metavar="ASSIGNMENT", help="a slug, as `list` shows them, or an otter autograder zip")
+    add("inputs", nargs="+", type=Path, metavar="INPUT", help="a submission, a folder of them or an LMS download")
+    add("--out", type=Path, metavar="DIR", required=True, help="where to write the results")
+    add("-j", "--jobs", type=_positive, metavar="N", help="submissions at a time (default: all cores)")
+    add("--scheduler", metavar="ADDRESS", help="mark on this Dask cluster, which must be private")
+    add("--unconfined", action="store_true", help="run student code with your own rights")
+    add("--release-hidden", action="store_true", help="show students the details of hidden tests")
+    add = parser.add_argument_group("roster and policy").add_argument
+    add("--roster", type=Path, metavar="TABLE", help="the LMS's gradebook export, or any table with ids")
+    add("--column", metavar="NAME", help="the export's column for this assignment")
+    add("--marks", type=Path, metavar="TABLE", help="marks, overrides and comments (default: marks.csv in --out)")
+    add("--due", metavar="TIME", help="with a time zone, like '2031-03-04 23:59 America/New_York'")
+    add("--late-penalty", metavar="RATE", help="like 10%%/day of the maximum, 2/hour in points, or 25%%/once")
+    add("--grace", metavar="LENGTH", help="lateness that is forgiven, like 15m")
+    add("--extensions", type=Path, metavar="TABLE", help="each student's own due date, or extra time")
+    add = parser.add_argument_group("otter zips").add_argument
+    add("--seconds", type=_positive, metavar="N", help="CPU time for a cell or test of an otter assignment")
+    add("--memory-mb", type=_positive, metavar="N", help="memory for a submission to an otter assignment")
+
+
+def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above zero")
     return int(text)

@@ -1,22 +1,42 @@
-"""Builds an assignment's zips."""
+"""Builds an assignment's zips. Those for graders hold recorded answers, and neither the reference nor the seed."""
 
+import functools
+import json
+import tempfile
+import zipfile
 from pathlib import Path
 
 from autograder import ENGINE
-from autograder.export.grader_zips import SCRIPTS, gradescope_files, otter_files
-from autograder.export.student_zip import student_files
+from autograder.export.otter_tests import otter_tests
+from autograder.export.student_zip import CONFINING_PACKAGES, engine_copy, requirements, student_files
 from autograder.export.templates import Templates
-from autograder.files.archives import write_files, write_zip
-from autograder.files.course import Master
+from autograder.files.archives import Files, write_files, write_zip
+from autograder.files.course import CHECKS, Master
 from autograder.files.notebooks import write_cells
 from autograder.marking.course_marker import CourseMarker
+from autograder.preflight import CHECKING_PACKAGES, MODELLING_PACKAGES
+
+SCRIPTS = ("setup.sh", "run_autograder")
+
+_HOSTS = Path(__file__).with_name("hosts")
+# Students may use any of these, whatever their own zip made them install.
+_PACKAGES = [*CONFINING_PACKAGES, *CHECKING_PACKAGES, *MODELLING_PACKAGES.values()]
+_OTTER_CONFIG = {"show_hidden": True}  # after grades are published, as in the Gradescope zip
+# Otter copies files/ among the student's, where theirs win a clash. source/ stays as it was unpacked.
+_FEEDBACK = """\
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path("../source").resolve()))
+from ml_autograder_cases import in_submission as feedback
+"""
 
 
 def build(master: Master, out: Path, marker: CourseMarker | None = None, solved: bool = False) -> list[Path]:
     marker = marker or CourseMarker.record(master)
-    slug = master.slug
+    slug, templates = master.slug, Templates(master, marker.recording)
     if not master.course.root.is_relative_to(ENGINE):  # an installed bank is not ours to change
-        _refresh_templates(master, marker)
+        write_files(master.templates, templates.stale())
     files = {f"{slug}/{name}": content for name, content in student_files(master, marker).items()}
     built = {
         f"{slug}-student.zip": write_zip(files),
@@ -24,13 +44,43 @@ def build(master: Master, out: Path, marker: CourseMarker | None = None, solved:
         f"{slug}-otter.zip": write_zip(otter_files(marker), SCRIPTS),
     }
     if solved:
-        built[f"{slug}-solved.ipynb"] = write_cells(Templates(master, marker.recording).solved_cells(master.solution))
+        built[f"{slug}-solved.ipynb"] = write_cells(templates.solved_cells(master.solution))
     write_files(out, built)
     return [out / name for name in built]
 
 
-def _refresh_templates(master: Master, marker: CourseMarker) -> None:
-    for name, content in Templates(master, marker.recording).files().items():
-        path = master.templates / name
-        if not path.exists() or path.read_bytes() != content:
-            write_files(master.templates, {name: content})
+def gradescope_files(marker: CourseMarker) -> Files:
+    # A checkout on Windows may have changed the line endings, which bash cannot read.
+    scripts = {name: (_HOSTS / name).read_text(encoding="utf-8").encode() for name in SCRIPTS}
+    return {**scripts, "requirements.txt": requirements(_PACKAGES), **_marking_files(marker)}
+
+
+def otter_files(marker: CourseMarker) -> Files:
+    # What the student's notebook expects beside it while otter runs it.
+    beside = marker.recording.data_files() | {"autograder/__init__.py": (ENGINE / "__init__.py").read_bytes()}
+    return {
+        **_otter_container(),
+        **otter_tests(marker.recording, _FEEDBACK, for_grading=True),
+        **{f"files/{name}": content for name, content in beside.items()},
+        "ml_autograder_cases.py": (_HOSTS / "otter_cases.py").read_bytes(),
+        **_marking_files(marker),
+    }
+
+
+def _marking_files(marker: CourseMarker) -> Files:
+    return engine_copy("export") | {f"{CHECKS}/{name}": file for name, file in marker.bundle(hidden=True).items()}
+
+
+@functools.cache
+def _otter_container() -> Files:
+    """The scripts and the environment that otter's containers need, written by otter itself."""
+    from otter.generate import main as generate
+
+    with tempfile.TemporaryDirectory() as name:
+        config, packages, out = (Path(name, file) for file in ("config.json", "requirements.txt", "out.zip"))
+        config.write_text(json.dumps(_OTTER_CONFIG))
+        packages.write_bytes(requirements(_PACKAGES))
+        options = {"config": str(config), "requirements": str(packages), "no_environment": True}
+        generate(tests_dir=name, output_path=str(out), **options)
+        with zipfile.ZipFile(out) as archive:
+            return {member: archive.read(member) for member in archive.namelist()}

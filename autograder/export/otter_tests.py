@@ -26,7 +26,7 @@ def otter_tests(recording: Recording, feedback: str, for_grading: bool = False) 
 
 
 def _test_file(question: Question, feedback: str, for_grading: bool) -> str:
-    cases = sorted(question.cases, key=lambda case: case.hidden)  # as a result lists them
+    cases = question.cases
     rows = [(case.title, case.hidden, float(case.points)) for case in cases]
     if for_grading:
         # Otter shows public cases at once, and a hidden test can take their points. So hidden twins hold those.

@@ -11,7 +11,7 @@ from autograder.files.archives import Files
 from autograder.files.course import CHECKS, Master
 from autograder.marking.course_marker import CourseMarker
 from autograder.preflight import CHECKING_PACKAGES, MODELLING_PACKAGES
-from autograder.source.engine import engine_files, package_files
+from autograder.source.engine import engine_files
 from autograder.source.imports import imported_modules
 
 CONFINING_PACKAGES = ("landlock", "pyseccomp")
@@ -32,12 +32,11 @@ pytest_plugins = ["autograder.marking.fixtures", "autograder.student.plain_pytes
 
 def student_files(master: Master, marker: CourseMarker) -> Files:
     templates = Templates(master, marker.recording)
+    packages = [*CONFINING_PACKAGES, *CHECKING_PACKAGES, "watchfiles", *_own_packages(templates, marker)]
     return {
         "README.md": (ENGINE / "student" / "guide.md").read_bytes(),
         "handout.md": templates.handout().encode(),
-        "requirements.txt": requirements(
-            [*CONFINING_PACKAGES, *CHECKING_PACKAGES, "watchfiles", *_own_packages(templates, marker)]
-        ),
+        "requirements.txt": requirements(packages),
         "pytest.ini": _PYTEST_INI.encode(),
         "conftest.py": _CONFTEST.encode(),
         **templates.files(),
@@ -45,27 +44,22 @@ def student_files(master: Master, marker: CourseMarker) -> Files:
         **_data_credits(master),
         **{f"{CHECKS}/{name}": content for name, content in marker.bundle(hidden=False).items()},
         **otter_tests(marker.recording.public(), _OTTER_FEEDBACK),
-        **engine_copy("student"),
-        # A command imports what it needs only when it runs, and this copy offers only the student's.
-        **{f"{ENGINE.name}/{name}": content for name, content in package_files("cli").items()},
+        **engine_copy("student", "cli"),
     }
 
 
-def engine_copy(layer: str) -> Files:
-    """What tests import, this layer, and those beneath them that they use."""
-    return {f"{ENGINE.name}/{name}": content for name, content in engine_files("testing", layer).items()}
+def engine_copy(*layers: str) -> Files:
+    """What tests import, these layers, and those beneath them that they use."""
+    return {f"{ENGINE.name}/{name}": content for name, content in engine_files("testing", *layers).items()}
 
 
 def _own_packages(templates: Templates, marker: CourseMarker) -> list[str]:
     """Those that the notebook, the public tests or the reference import, and those that the settings allow by name."""
     code = [templates.master.solution, *(cell.source for cell in templates.cells() if cell.kind == "code")]
-    code += [
-        file.decode(errors="replace") for name, file in marker.bundle(hidden=False).items() if name.endswith(".py")
-    ]
+    code += [file.decode(errors="replace") for name, file in marker.bundle(False).items() if name.endswith(".py")]
     settings = marker.settings
-    names = {*marker.recording.libraries, *settings.allow}.union(
-        *settings.allow_in.values(), *map(imported_modules, code)
-    )
+    names = set().union(marker.recording.libraries, settings.allow, *settings.allow_in.values())
+    names.update(*map(imported_modules, code))
     if settings.data:
         names.add("pandas")  # which reads the tables
     packages = {name.partition(".")[0] for name in names}

@@ -4,16 +4,16 @@ import ast
 import json
 import re
 
-from autograder.export.rules import rules
 from autograder.files.archives import Files
 from autograder.files.course import CHECKS, Master
 from autograder.files.notebooks import Cell, write_cells
 from autograder.marking.recording import Recording
+from autograder.model.assignment import Settings
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import number
 from autograder.source import syntax
+from autograder.source.reading import answer_cell, answer_comment
 from autograder.source.stubs import Stubs
-from autograder.source.written import answer_cell, answer_comment
 
 _MARK = re.compile(
     r"^<!-- *(?P<kind>points|code|written):? *(?P<id>\w*) *-->$|^```python experiment\n(?P<code>.*?)\n```$",
@@ -35,6 +35,12 @@ if os.getenv("COLAB_RELEASE_TAG") and not os.path.isdir("{checks}"):
     %pip install -q -r requirements.txt
 
 from autograder import check, submit  # not found? Keep this notebook in the folder that the zip unpacks to."""
+_RULES = """\
+- **Libraries.** You may use the standard library, NumPy, pandas, `scipy.linalg`, `scipy.special`, `scipy.sparse`,
+  `scipy.spatial.distance` and the distributions of `scipy.stats`.
+{extra}  Calling the rest of SciPy, scikit-learn or another library that does the job for you forfeits the question
+  that was running. Importing it, or using it in your own experiments, is free.
+- **Limits.** A test of correctness is stopped after {seconds:g} seconds of CPU time."""
 _HAND_IN = """\
 ## Handing in
 
@@ -59,6 +65,11 @@ class Templates:
     def files(self) -> Files:
         slug = self.master.slug
         return {f"{slug}.py": self.script().encode(), f"{slug}.ipynb": write_cells(self.cells())}
+
+    def stale(self) -> Files:
+        """The files that the course lacks, or holds in another form."""
+        stored = {path.name: path.read_bytes() for path in self.master.templates.glob(f"{self.master.slug}.*")}
+        return {name: content for name, content in self.files().items() if stored.get(name) != content}
 
     def script(self) -> str:
         settings = self.master.settings
@@ -122,3 +133,15 @@ class Templates:
         rows.append(("**Autograded**", sum(points for _, points in rows)))
         rows += [(f"`{id}` (written, marked by a person)", points) for id, points in written.items()]
         return "\n".join(["| Question | Points |", "|---|---:|", *(f"| {n} | {number(p)} |" for n, p in rows)])
+
+
+def rules(settings: Settings) -> str:
+    """Worded from the settings, so that they cannot go stale."""
+    extra = [f"You may also call {_listed(settings.allow)}."] if settings.allow else []
+    for question, names in settings.allow_in.items():
+        extra.append(f"**Only while `{question}` runs**, it and its helpers may call {_listed(names)}.")
+    return _RULES.format(extra="".join(f"  {line}\n" for line in extra), seconds=settings.limits.seconds)
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(f"`{name}`" for name in names)

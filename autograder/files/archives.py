@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
+from autograder.files.text import sendable
+
 MAX_FILE_BYTES = 50 * 2**20
 MAX_TOTAL_BYTES = 200 * 2**20
 MAX_FILES = 2000
@@ -29,23 +31,16 @@ def is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in _CLUTTER
 
 
-def text_name(name: str) -> str:
-    """A file's name that is not UTF-8 could be neither stored nor sent, so its odd bytes are spelled out."""
-    return name.encode(errors="backslashreplace").decode()
-
-
 def read_path(path: Path) -> Files:
     """A file or a folder. A zip stands for a folder of its name."""
-    reader = _Reader()
-    for name, file in walk(path) if path.is_dir() else [(path.name, path)]:
-        reader.add(name, file.stat().st_size, file.read_bytes)
-    return reader.files
+    files = walk(path) if path.is_dir() else [(path.name, path)]
+    return read_members((name, file.stat().st_size, file.read_bytes) for name, file in files)
 
 
-def read_members(members: Mapping[str, tuple[int, Callable[[], bytes]]]) -> Files:
-    """Like `read_path`, for files that are given by their size and a way to read them."""
+def read_members(members: Iterable[tuple[str, int, Callable[[], bytes]]]) -> Files:
+    """Files that are given by their name, their size and a way to read them."""
     reader = _Reader()
-    for name, (size, read) in members.items():
+    for name, size, read in members:
         reader.add(name, size, read)
     return reader.files
 
@@ -101,7 +96,7 @@ class _Reader:
         self.count = self.size = 0
 
     def add(self, name: str, size: int, read: Callable[[], bytes], depth: int = 0) -> None:
-        path = PurePosixPath(text_name(name))
+        path = PurePosixPath(sendable(name))
         is_zip = path.suffix.lower() == ".zip"
         self.count += 1
         self.size += size

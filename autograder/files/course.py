@@ -89,7 +89,8 @@ class Course:
     def master(self, slug: str) -> "Master":
         if slug not in self.slugs:
             raise UserError(f"There is no assignment '{slug}' in {self.root}; {suggest(slug, self.slugs)}")
-        return Master(self, slug, read_settings(self.root / "assignments" / slug / "assignment.toml"))
+        folder, reference, templates = (self.root / name / slug for name in COURSE_FOLDERS[:3])
+        return Master(self, slug, read_settings(folder / "assignment.toml"), folder, reference, templates)
 
     def masters(self, slugs: list[str]) -> list["Master"]:
         """The named assignments, or all of them when none is named."""
@@ -103,18 +104,9 @@ class Master:
     course: Course
     slug: str
     settings: Settings
-
-    @property
-    def folder(self) -> Path:
-        return self.course.root / "assignments" / self.slug
-
-    @property
-    def reference(self) -> Path:
-        return self.course.root / "reference" / self.slug
-
-    @property
-    def templates(self) -> Path:
-        return self.course.root / "student_templates" / self.slug
+    folder: Path
+    reference: Path
+    templates: Path
 
     @property
     def notebooks(self) -> list[Path]:

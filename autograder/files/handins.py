@@ -1,15 +1,128 @@
-"""One attempt by one student, and what the download says about it."""
+"""What students handed in, on disk or in a zip. Nothing is read until it is needed."""
 
+import functools
+import os
+import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
+from pathlib import Path
 from typing import Literal
 
-from autograder.files.archives import MAX_FILES, MAX_TOTAL_BYTES, Files, Refused, read_members
-from autograder.files.entries import Entry
+from autograder.files.archives import (
+    MAX_FILES,
+    MAX_TOTAL_BYTES,
+    STORE,
+    Files,
+    Refused,
+    is_clutter,
+    members_of,
+    read_members,
+    reader_of,
+    walk,
+)
 
 Lms = Literal["Canvas", "Moodle", "Blackboard", "Brightspace", "Gradescope", ""]
+
+
+@dataclass(frozen=True, slots=True)
+class DiskEntry:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    def children(self) -> list["Entry"]:
+        paths = (self.path / name for name in sorted(os.listdir(self.path)) if not is_clutter(name))
+        return [DiskEntry(path) for path in paths if not os.path.exists(path / STORE)]
+
+    def files(self) -> Iterator[tuple[str, "Entry"]]:
+        """A folder's files at any depth, by relative path."""
+        return ((name, DiskEntry(path)) for name, path in walk(self.path))
+
+    def read(self) -> bytes:
+        return self.path.read_bytes() if self.path.is_file() else b""  # a pipe would never end
+
+    def lines(self) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            yield from file
+
+    def checksum(self) -> int:
+        return zlib.crc32(self.read()) if self.size <= MAX_TOTAL_BYTES else 0
+
+
+@dataclass(frozen=True, slots=True)
+class ZipEntry:
+    archive: Path
+    name: str
+    members: list[tuple[str, zipfile.ZipInfo]]
+    """By path inside this entry. A file has one member, with an empty path."""
+
+    @classmethod
+    def root(cls, archive: Path) -> "ZipEntry":
+        _open.cache_clear()
+        return cls(archive, archive.stem, list(members_of(_open(archive, os.getpid()))))
+
+    @property
+    def is_folder(self) -> bool:
+        return not self.members or bool(self.members[0][0])
+
+    @property
+    def size(self) -> int:
+        return self.members[0][1].file_size
+
+    def children(self) -> list["Entry"]:
+        groups: dict[tuple[str, str], list[tuple[str, zipfile.ZipInfo]]] = {}
+        for path, member in self.members:
+            name, slash, rest = path.partition("/")
+            groups.setdefault((name, slash), []).append((rest, member))
+        return [ZipEntry(self.archive, name, members) for (name, _), members in sorted(groups.items())]
+
+    def files(self) -> Iterator[tuple[str, "Entry"]]:
+        for path, member in sorted(self.members, key=lambda pair: pair[0]):
+            yield path, ZipEntry(self.archive, path, [("", member)])
+
+    def read(self) -> bytes:
+        try:
+            return reader_of(_open(self.archive, os.getpid()), self.members[0][1])()
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+            # This is the download's fault and not the student's, so it must not cost points.
+            raise OSError(f"{self.name} is damaged in {self.archive.name}; download it again.") from None
+
+    def lines(self) -> Iterator[bytes]:
+        with _open(self.archive, os.getpid()).open(self.members[0][1]) as file:
+            yield from file
+
+    def checksum(self) -> int:
+        return self.members[0][1].CRC
+
+
+Entry = DiskEntry | ZipEntry
+
+
+def small_text(entry: Entry) -> str:
+    """The text of a file that is only looked at for clues, or nothing if that would be any trouble."""
+    try:
+        return entry.read().decode("utf-8-sig", "replace") if entry.size < 2**22 else ""
+    except (OSError, Refused):
+        return ""
+
+
+@functools.lru_cache(maxsize=8)
+def _open(archive: Path, process: int) -> zipfile.ZipFile:
+    """Forks must not share a position in the file, so each process opens its own."""
+    return zipfile.ZipFile(archive)
 
 
 @dataclass(slots=True)
@@ -34,7 +147,7 @@ class Handin:
     review: str = ""
 
     def read(self) -> Files:
-        return read_members({name: (file.size, file.read) for name, file in self._files()})
+        return read_members((name, file.size, file.read) for name, file in self._files())
 
     def stamp(self) -> Iterator[bytes]:
         """What changes when the work changes. A zip lists its checksums, so nothing in it is unpacked."""

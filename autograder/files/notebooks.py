@@ -1,12 +1,18 @@
-"""Jupyter notebooks. Reading asks only for cells, since Colab's files do not pass strict validation."""
+"""Notebooks, as JSON or as Markdown. Reading asks only for cells, since Colab's files do not pass strict validation."""
 
 import contextlib
 import json
-from typing import Any, NamedTuple, TypeVar
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import msgspec
 
-Shape = TypeVar("Shape")
+_FENCE = re.compile(r"^(?P<fence>`{3,}+|~{3,}+)(?P<info>.*)\n(?P<body>(?s:.*?))(?:^(?P=fence).*|\Z)", re.MULTILINE)
+_CELL = re.compile(r" *\{(?:code-cell|python)\b")
+_PYTHON = re.compile(r" *(?:\{\.)?(?:i?python3?|py)\b", re.IGNORECASE)
+_OPTIONS = re.compile(r"---\n(?s:.*?)\n---\n|(?::[\w-]+:.*\n)*")
+_BREAK = re.compile(r"\A---\n(?s:.*?)\n---\n|\n\n\n|^\+\+\+.*|^<!-- #(?:end)?region.*", re.MULTILINE)
 
 
 class Cell(NamedTuple):
@@ -19,15 +25,17 @@ class _Cell(msgspec.Struct):
     source: str | list[str] | None = None
     code: Any = None
     """The source, in version 1."""
+    metadata: Any = None
 
 
 class _Notebook(msgspec.Struct):
     cells: list[_Cell]
+    metadata: Any = None
 
 
 def read_cells(content: bytes) -> list[Cell]:
     """Raises ValueError if this is not a notebook."""
-    cells = decode_notebook(content, _Notebook).cells
+    cells = decode_notebook(content).cells
     return [Cell(cell.cell_type, unix_lines("".join(cell.source or str(cell.code or "")))) for cell in cells]
 
 
@@ -40,15 +48,14 @@ def starts_as_json(content: bytes) -> bool:
     return content.lstrip(b" \t\r\n\xef\xbb\xbf").startswith(b"{")
 
 
-def decode_notebook(content: bytes, shape: type[Shape]) -> Shape:
-    """The parts of a notebook that `shape` names. Raises ValueError if they do not fit."""
+def decode_notebook(content: bytes) -> _Notebook:
     text = content.decode("utf-8-sig", "replace")
     with contextlib.suppress(msgspec.DecodeError, RecursionError):
-        return msgspec.json.decode(text, type=shape)
+        return msgspec.json.decode(text, type=_Notebook)
     try:
         # Jupyter uses Python's own JSON, which allows NaN and half an emoji. No UTF-8 can hold the latter.
         encoded = json.dumps(_upgraded(json.loads(text)), ensure_ascii=False).encode(errors="replace")
-        return msgspec.convert(json.loads(encoded), shape)
+        return msgspec.convert(json.loads(encoded), _Notebook)
     except (msgspec.ValidationError, RecursionError, LookupError, TypeError, AttributeError) as error:
         raise ValueError(str(error)) from None
 
@@ -85,3 +92,29 @@ def write_cells(cells: list[Cell]) -> bytes:
         "nbformat_minor": 5,
     }
     return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith((".md", ".markdown", ".myst", ".qmd", ".rmd"))
+
+
+def markdown_cells(text: str) -> Iterator[Cell]:
+    fences = list(_FENCE.finditer(text))
+    # Where cells have a fence of their own, a plain one is only an example.
+    code = _CELL if any(_CELL.match(fence["info"]) for fence in fences) else _PYTHON
+    start = seen = 0
+    in_prose = False
+    for fence in fences:
+        # Jupytext marks out a Markdown cell that holds a fence.
+        if marks := re.findall(r"<!-- #(end)?region", text[seen : fence.start()]):
+            in_prose = not marks[-1]
+        seen = fence.end()
+        if code.match(fence["info"]) and not in_prose:
+            yield from _prose(text[start : fence.start()])
+            yield Cell("code", _OPTIONS.sub(lambda options: "\n" * options[0].count("\n"), fence["body"], count=1))
+            start = seen
+    yield from _prose(text[start:])
+
+
+def _prose(text: str) -> list[Cell]:
+    return [Cell("markdown", part.strip()) for part in _BREAK.split(text) if part.strip()]

@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def sendable(text: str, most: int | None = None) -> str:
+    """A file's name or a student's string may hold what no UTF-8 does, which could be neither stored nor sent."""
+    return text[:most].encode(errors="backslashreplace").decode()[:most]
+
+
 def spreadsheet_cell(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
     if _INERT.fullmatch(text):

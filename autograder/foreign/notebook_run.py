@@ -12,8 +12,7 @@ from autograder.model.assignment import Limits
 from autograder.protocol import messages
 from autograder.protocol.messages import CaseEnded, Event
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.recovery import heed, persist
-from autograder.sandbox.worker import Stopped, Worker
+from autograder.sandbox.worker import Stopped, Worker, heed, persist
 
 MAX_STOPS = 50
 MAX_CHECKS_OF_A_TEST = 100
@@ -82,7 +81,7 @@ class NotebookRun:
         setup = replace(self.setup, left_out={place for place in self.stops if isinstance(place, InCell)})
         self._worker: Worker = self.sandbox.start(setup, self.limits, self.files, self.imports)
         with contextlib.closing(self._worker):
-            self._worker.ask(messages.Begin(), messages.Finished, self._follow)
+            self._worker.ask(messages.RunNotebook(), messages.Finished, self._follow)
         self._transcript.finished = True
 
     def _culprit(self, _: Stopped) -> InTest | InCell | None:
@@ -116,7 +115,7 @@ class NotebookRun:
             case messages.TestEnded(), [*_, _]:
                 self._open.pop()
                 worker.allow("load_seconds")
-            case messages.Met(obstacle), _:
+            case messages.Obstacle() as obstacle, _:
                 heed(obstacle, transcript.obstacles)
             case messages.Renamed(), _:
                 transcript.renamed = True

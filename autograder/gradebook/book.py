@@ -9,10 +9,10 @@ from autograder.gradebook.decisions import Decision, Decisions, listing
 from autograder.gradebook.students import Student
 from autograder.lms.imports import FILES, ImportRow, Target
 from autograder.lms.rosters import Roster
-from autograder.marking.marked import Summary
+from autograder.marking.marker import Summary
 from autograder.model.assignment import Assignment
 from autograder.model.grades import Grade
-from autograder.model.results import DECIMALS, number
+from autograder.model.results import DECIMALS, cell, number
 
 
 class Gradebook:
@@ -92,9 +92,8 @@ class Gradebook:
 
     def blank_marks(self, grades: list[Grade]) -> bytes:
         columns = [*self.assignment.written, "manual", "override", "extension", "submitted", "comment"]
-        return spreadsheet(
-            [["student", "name", *columns], *([g.student, g.name, *[""] * len(columns)] for g in grades)]
-        )
+        rows = ([grade.student, grade.name, *[""] * len(columns)] for grade in grades)
+        return spreadsheet([["student", "name", *columns], *rows])
 
     def lms_import(self, target: Target, students: list[Student], grades: list[Grade]) -> tuple[Files, list[str]]:
         """The file, and what the grader should know before importing it."""
@@ -132,10 +131,6 @@ def find_target(students: list[Student], roster: Roster | None, column: str | No
     if roster and roster.lms:
         return Target.find(roster.lms, roster, column, names)
     return Target.find(handins[0].lms, None, column, names) if handins else None
-
-
-def cell(value: str | float | None) -> str:
-    return value if isinstance(value, str) else "" if value is None else number(value)
 
 
 def _shown(time: datetime | None) -> str:

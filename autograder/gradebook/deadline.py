@@ -33,9 +33,8 @@ class Deadline:
         time = _option("--due", due, partial(read_time, last_moment=True))
         if not time.tzinfo:
             raise UserError(f"--due '{due}' has no time zone; write it like '2031-03-04 23:59 America/New_York'.")
-        return cls(
-            time, _option("--grace", grace or "0m", read_duration), *_option("--late-penalty", penalty or "0", _rate)
-        )
+        rate = _option("--late-penalty", penalty or "0", _rate)
+        return cls(time, _option("--grace", grace or "0m", read_duration), *rate)
 
     def local(self, time: datetime) -> datetime:
         """A time without a zone is taken to be in the due date's."""

@@ -103,10 +103,9 @@ class Decisions:
         return found[0] if found else None
 
     def _check_header(self, table: Table, used: set[int]) -> None:
+        known = {*used, *table.ids}
         others = [
-            text
-            for column, text in enumerate(table.header)
-            if text and column not in used and column not in table.ids and heading(text) not in _NAMES
+            text for n, text in enumerate(table.header) if text and n not in known and heading(text) not in _NAMES
         ]
         for text in others:
             absent = [name for name in self._columns if name not in table.headings]

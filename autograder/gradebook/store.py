@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from autograder.files.archives import STORE
-from autograder.marking.marked import Marked, Summary, pack
+from autograder.marking.marker import Marked, Summary, pack
 from autograder.model.errors import UserError
 from autograder.model.results import Result
 
@@ -57,9 +57,8 @@ class Store:
 
     def recall(self, name: str, kind: type[Value], stamp: bytes | None = None) -> Value | None:
         """What was noted under this name, and under this stamp if one is given."""
-        found = self._run(
-            "SELECT value FROM notes WHERE name = ? AND stamp = coalesce(?, stamp)", [name, stamp]
-        ).fetchone()
+        query = "SELECT value FROM notes WHERE name = ? AND stamp = coalesce(?, stamp)"
+        found = self._run(query, [name, stamp]).fetchone()
         with contextlib.suppress(*_DAMAGE):  # it is worked out again
             return _unpack(found[0], kind) if found else None
         return None

@@ -78,12 +78,8 @@ def _match(handins: list[Handin], roster: Roster) -> list[Person | None]:
         if roster.keyed and handin.lms == roster.lms:
             person = _only(by_key.find(handin.id))
             # Moodle names a group's work by the group's number, which may also be some participant's.
-            is_other = (
-                person
-                and handin.lms == "Moodle"
-                and person.row.get("group")
-                and not _may_be_one(person.name, handin.name)
-            )
+            is_in_group = person and handin.lms == "Moodle" and person.row.get("group")
+            is_other = person and is_in_group and not _may_be_one(person.name, handin.name)
             return None if is_other else person, True
         found = by_id.find(handin.id, *handin.aliases)
         if handin.lms in ("Canvas", "Moodle", "Brightspace"):
@@ -95,10 +91,8 @@ def _match(handins: list[Handin], roster: Roster) -> list[Person | None]:
 
     claims = [find(handin) for handin in handins]
     counts = Counter(claims)
-    return [
-        person if counts[person, by_its_id] == 1 and (by_its_id or not counts[person, True]) else None
-        for person, by_its_id in claims
-    ]
+    is_sure = [counts[person, by_id] == 1 and (by_id or not counts[person, True]) for person, by_id in claims]
+    return [person if sure else None for (person, _), sure in zip(claims, is_sure, strict=True)]
 
 
 def _only(people: list[Person]) -> Person | None:

@@ -9,8 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from autograder.files.entries import Entry, small_text
-from autograder.files.handins import Handin
+from autograder.files.handins import Entry, Handin, small_text
 from autograder.files.times import read_time
 from autograder.model.errors import UserError
 
@@ -23,6 +22,7 @@ _BLACKBOARD = re.compile(r"(?P<who>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(
 _BRIGHTSPACE = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<who>.+?) - (?P<date>[^-]*\d{4}),? (?P<clock>\d{3,4})(?P<half>\s?[AP]M)?(?: - (?P<file>.+))?"
 )
+_RECEIPT_OWNER = re.compile(r"[^:\n]*+: *+(.{0,300}) \((.{1,300})\)")
 _GRADESCOPE = "submission_metadata.yml"
 _NOT_WORK = ("index.html", "scores.csv", _GRADESCOPE)
 
@@ -94,7 +94,7 @@ def _blackboard(entries: list[Entry], enrolled: Container[str]) -> Iterator[Hand
 
     def confirmed() -> Iterator[str]:
         for entry, found in matches:
-            owner = None if found["file"] else _receipt_owner(small_text(entry))
+            owner = None if found["file"] else _RECEIPT_OWNER.match(small_text(entry))
             users = {title: found["who"].removeprefix(f"{title}_") for title in titles}
             yield from (title for title, user in users.items() if user in enrolled or (owner and owner[2] == user))
 
@@ -105,10 +105,6 @@ def _blackboard(entries: list[Entry], enrolled: Container[str]) -> Iterator[Hand
         yield Handin(id, {found["file"] or "": entry}, "Blackboard", time=time, assignment=title)
 
 
-def _receipt_owner(receipt: str) -> re.Match[str] | None:
-    return re.match(r"[^:\n]*: *(.*) \((.+)\)", receipt)
-
-
 def _without_receipt(handin: Handin) -> Handin:
     """Blackboard's receipt has the student's name, and the real names of files that the zip mangles."""
     if not (receipt := handin.parts.pop("", None)):
@@ -117,7 +113,7 @@ def _without_receipt(handin: Handin) -> Handin:
     pairs = re.findall(r"(?m)^\t[^:\n]+: *(.+?)\r?\n\t[^:\n]+: *(.+?)\r?$", text)
     real = {zipped: PurePosixPath(original).name.lstrip(".") for original, zipped in pairs}
     renamed = {real.get(entry.name) or name: entry for name, entry in handin.parts.items()}
-    owner = _receipt_owner(text)
+    owner = _RECEIPT_OWNER.match(text)
     parts = renamed if len(renamed) == len(handin.parts) else handin.parts
     return replace(handin, parts=parts, name=owner[1] if owner else "")
 

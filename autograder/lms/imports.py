@@ -90,10 +90,8 @@ def _points(score: float) -> str:
 
 
 def _canvas(target: Target, marks: list[ImportRow], maximum: float) -> list[list[str]]:
-    rows = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", target.header],
-        ["    Points Possible", "", "", "", "", _points(maximum)],
-    ]
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", target.header]
+    rows = [header, ["    Points Possible", "", "", "", "", _points(maximum)]]
     for mark in marks:
         others = [mark.row.get(name) if mark.row else "" for name in ("sisuserid", "sisloginid", "section")]
         rows.append([mark.name, mark.id, *others, _points(mark.score)])

@@ -16,8 +16,8 @@ from autograder.marking import recorder, session
 from autograder.marking.loading import Loading
 from autograder.marking.marker import Marker
 from autograder.marking.proxy import Proxy
-from autograder.marking.recording import Case, Question, Recording
-from autograder.marking.scoring import Evidence, barred, doubts, in_public, score
+from autograder.marking.recording import Question, Recording
+from autograder.marking.scoring import Evidence, barred, doubts, score
 from autograder.marking.trial import Trial
 from autograder.model.assignment import Assignment, Settings
 from autograder.model.errors import UserError, suggest
@@ -60,36 +60,24 @@ class CourseMarker(Marker):
 
     @cached_property
     def assignment(self) -> Assignment:
-        recording, settings = self.recording, self.settings
+        recording, title, written = self.recording, self.settings.title, self.settings.written
         questions = {question.id: question.points for question in recording.questions}
         points, given = round(sum(questions.values()), DECIMALS), f"{recording.template}\n{self.given_cells}"
-        return Assignment(
-            settings.title,
-            questions,
-            points,
-            settings.written,
-            recording.slug,
-            recording.names,
-            recording.template,
-            given,
-        )
+        return Assignment(title, questions, points, written, recording.slug, recording.names, recording.template, given)
 
     def public(self) -> "CourseMarker":
         return dataclasses.replace(self, recording=self.recording.public())
 
     def limited(self, **limits: float) -> "CourseMarker":
-        return dataclasses.replace(
-            self, settings=replace(self.settings, limits=replace(self.settings.limits, **limits))
-        )
+        settings = replace(self.settings, limits=replace(self.settings.limits, **limits))
+        return dataclasses.replace(self, settings=settings)
 
     def portable(self) -> Callable[[Path], "CourseMarker"]:
         return partial(_unpack, self.bundle(hidden=True), self.given_cells)
 
     def bundle(self, hidden: bool) -> dict[str, bytes]:
         """The files that mark without the reference or the secret seed."""
-        names = [SETTINGS, session.HELPERS, session.PUBLIC_TESTS]
-        if hidden:
-            names.append(session.HIDDEN_TESTS)
+        names = [SETTINGS, session.HELPERS, session.PUBLIC_TESTS, *([session.HIDDEN_TESTS] if hidden else [])]
         files = {name: (self.folder / name).read_bytes() for name in names if (self.folder / name).exists()}
         return files | {RECORDING: (self.recording if hidden else self.recording.public()).encode()}
 
@@ -105,7 +93,7 @@ class CourseMarker(Marker):
                 loading.start_question([*settings.allow, *allowed], question.metered)
                 needed = results.get(question.needs)
                 trials = self._run(question, loading, needed)
-                results[question.id] = result = score(question, self._cases(question), trials, needed)
+                results[question.id] = result = score(question, trials, needed)
                 review += doubts(result, trials, loading.obstacles, loading.tampering)
         notes = [loading.submission.unreadable] if loading.submission.unreadable else []
         review = [*filter(None, dict.fromkeys(review))]
@@ -115,24 +103,19 @@ class CourseMarker(Marker):
         """These and what they need, or all of them if none is named."""
         questions = self.recording.questions
         ids = [question.id for question in questions]
-        for id in only:
-            if id not in ids:
-                raise UserError(f"{self.recording.slug} has no question '{id}'; {suggest(id, ids)}")
+        for id in (id for id in only if id not in ids):
+            raise UserError(f"{self.recording.slug} has no question '{id}'; {suggest(id, ids)}")
         wanted = set(only or ids)
         for question in reversed(questions):
             if question.id in wanted:
                 wanted.add(question.needs)
-        return [question for question in questions if question.id in wanted]
-
-    def _cases(self, question: Question) -> list[Case]:
-        """Public ones come first: once a worker has seen a hidden input, nothing it says reaches the student."""
-        return sorted((case for case in question.cases if case.id in self.tests), key=lambda case: case.hidden)
+        return [replace(q, cases=[c for c in q.cases if c.id in self.tests]) for q in questions if q.id in wanted]
 
     def _run(self, question: Question, loading: Loading, needed: QuestionResult | None) -> list[Evidence]:
         """Runs each case that could still earn its points, or be shown as if it could."""
         trials: list[Evidence] = []
-        for case in self._cases(question):
-            if not barred(question, case, trials, needed if case.hidden else in_public(needed)):
+        for case in question.cases:
+            if not barred(question, case, trials, needed if case.hidden else needed and needed.public_part()):
                 trial = Trial(case, Proxy(loading, case.hidden), self.recording.datasets)
                 trials.append(trial.evidence(session.run(self.tests[case.id], trial)))
         return trials

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from autograder.files.text import sendable
 from autograder.marking.comparing.labels import has_labels
-from autograder.protocol.calls import Call
-from autograder.protocol.channel import sendable
+from autograder.protocol.messages import Call
 
 _MAX_CHARACTERS = 1200
 _MAX_CALLS = 8

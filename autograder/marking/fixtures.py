@@ -2,19 +2,16 @@
 
 import functools
 import io
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pytest
 
-from autograder.marking.comparing.comparisons import close
+from autograder.marking.comparing import close
 from autograder.marking.cost.measurement import Cost
 from autograder.marking.standins import StandIn
 from autograder.marking.trial import Trial
 from autograder.model.errors import UserError, suggest
-
-if TYPE_CHECKING:
-    import pandas
 
 TRIAL = pytest.StashKey[Trial]()
 
@@ -25,7 +22,7 @@ class Data:
     def __init__(self, trial: Trial) -> None:
         self._trial = trial
 
-    def table(self, name: str, held_out: bool = False) -> "pandas.DataFrame":
+    def table(self, name: str, held_out: bool = False) -> Any:
         return _table(self._text(name, held_out)).copy()
 
     def array(self, name: str, held_out: bool = False) -> np.ndarray:
@@ -41,7 +38,7 @@ class Data:
 
 
 @functools.lru_cache(8)
-def _table(text: bytes) -> "pandas.DataFrame":
+def _table(text: bytes) -> Any:
     import pandas
 
     return pandas.read_csv(io.BytesIO(text))

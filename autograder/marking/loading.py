@@ -13,8 +13,7 @@ from autograder.model.submission import Submission
 from autograder.protocol import messages
 from autograder.protocol.messages import Compiled, Event, Obstacle, Problem
 from autograder.sandbox.host import Sandbox
-from autograder.sandbox.recovery import heed, persist
-from autograder.sandbox.worker import Stopped, Worker
+from autograder.sandbox.worker import Stopped, Worker, heed, persist
 from autograder.source.imports import imported_modules
 from autograder.source.reading import unread
 
@@ -106,11 +105,11 @@ class Loading:
         place = self.submission.place(cause.file, cause.line)
         return Failure("load", f"`{name}` did not load: {cause}", place, name=cause.lacks)
 
-    def _prepare(self, setup: messages.Prepare) -> messages.Plan:
+    def _prepare(self, request: messages.Prepare) -> messages.Plan:
         if not self.submission.unreadable:
             try:
-                self._worker = self.sandbox.start(setup, self.limits)
-                return self._worker.ask(messages.Begin(), messages.Plan)
+                self._worker = self.sandbox.start(None, self.limits)
+                return self._worker.ask(request, messages.Plan)
             except Stopped as stopped:
                 self.submission = unread(self.submission.name, f"Reading {self.submission.name} {stopped}.")
         return messages.Plan()

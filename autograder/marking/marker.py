@@ -1,16 +1,26 @@
-"""Turns a submission into a result, for our own assignments and for other tools'."""
+"""Turns a submission into a result, for our assignments and other tools'. What is kept is facts, and no page."""
 
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import msgspec
+from msgspec import Struct
+
 from autograder.files.archives import Files, Refused
+from autograder.files.notebooks import unix_lines
+from autograder.files.text import printable
 from autograder.model.assignment import Assignment
 from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.sandbox.host import Sandbox
 from autograder.source.choosing import choose
-from autograder.source.reading import unread
+from autograder.source.reading import unread, written_answers
+from autograder.source.similarity import fingerprints
+
+MAX_SHOWN_CODE = 100_000
+MAX_SHOWN_ANSWER = 10_000
 
 
 class Marker(ABC):
@@ -42,3 +52,65 @@ class Marker(ABC):
     def class_files(self, results: Iterable[tuple[str, Result | None]]) -> Files:
         """What that tool would write for a class. A student whom the grader failed has no result."""
         return {}
+
+
+class Summary(Struct, frozen=True, array_like=True):
+    """What the class's tables need of one result."""
+
+    score: float
+    questions: dict[str, float]
+    review: list[str]
+    attempted: list[tuple[str, str, bool]]
+    """Each test that the student's code reached: its question, its title and whether it failed."""
+    hints: list[tuple[str, str]]
+    """The hint of each question's first failure. Later ones mostly follow from the same mistake."""
+    answers: dict[str, str]
+
+
+class Marked(Struct, frozen=True):
+    """Packed by the process that marked it."""
+
+    summary: bytes
+    fingerprints: bytes
+    result: bytes
+    sources: bytes
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(value), 1)
+
+
+def mark_one(marker: Marker, sandbox: Sandbox, read: Callable[[], Files]) -> Marked:
+    submission = marker.read(read)
+    result = marker.mark(sandbox, submission)
+    answers = {id: _cut(text, MAX_SHOWN_ANSWER) for id, text in written_answers(submission).items()}
+    sources = _sources(submission)
+    prints = fingerprints("\n\n".join(sources.values()), marker.assignment.given_code)
+    return Marked(pack(_summary(result, answers)), prints, pack(result), pack(sources))
+
+
+def _sources(submission: Submission) -> dict[str, str]:
+    """The graded file's code and the scripts beside it, up to a limit for them all."""
+    sources, room = {}, MAX_SHOWN_CODE
+    for name, text in (submission.code | submission.scripts()).items():
+        if text.strip() and room > 0:
+            sources[name] = _cut(unix_lines(text).rstrip(), room)
+            room -= len(name) + len(text)
+    return sources
+
+
+def _cut(text: str, most: int) -> str:
+    return printable(text[:most]) + ("\n[The rest is in the submission.]" if len(text) > most else "")
+
+
+def _summary(result: Result, answers: dict[str, str]) -> Summary:
+    attempted: dict[tuple[str, str], bool] = {}
+    hints = [(q.id, q.first_failed.hint) for q in result.questions if q.first_failed and q.first_failed.hint]
+    for question in result.questions:
+        for case in question.cases:
+            if not case.failure or case.failure.kind not in ("load", "unwritten", "skipped"):
+                test = question.id, case.title
+                attempted[test] = attempted.get(test, False) or bool(case.failure)
+    scores = {question.id: question.score for question in result.questions}
+    tests = [(*test, failed) for test, failed in attempted.items()]
+    return Summary(result.score, scores, result.review, tests, hints, answers)

@@ -6,13 +6,10 @@ from msgspec.structs import replace
 
 from autograder.marking.loading import Loading
 from autograder.model.results import Failure
-from autograder.protocol import messages, wire
-from autograder.protocol.calls import Call
+from autograder.protocol import wire
 from autograder.protocol.codecs import MAX_ITEMS, WireError
-from autograder.protocol.messages import Problem, Reply
-from autograder.protocol.metering import Order, Reading
-from autograder.sandbox.recovery import heed
-from autograder.sandbox.worker import Stopped, out_of_memory
+from autograder.protocol.messages import Call, Order, Perform, Problem, Reading, Reply
+from autograder.sandbox.worker import Stopped, heed, out_of_memory
 from autograder.worker.stage import MAX_PRINTED
 
 
@@ -69,7 +66,7 @@ class Proxy:
         loading.saw_hidden |= self.hidden
         if self._is_fresh:
             worker.allow("seconds", loading.time_factor)
-        request, self._is_fresh = messages.Perform(call, self._is_fresh, self._order, most_items), False
+        request, self._is_fresh = Perform(call, self._is_fresh, self._order, most_items), False
         counted = self._order is not None and call.name == self._order.name
         started = worker.cpu_seconds() if counted else 0
         try:

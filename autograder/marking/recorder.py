@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import re
 from collections import Counter
 from fractions import Fraction
 
@@ -10,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from autograder.files.course import Master
+from autograder.files.tables import heading
 from autograder.marking import session
 from autograder.marking.display import named_arguments
 from autograder.marking.recording import Case, Question, Recording, Symptom
@@ -18,7 +18,6 @@ from autograder.marking.trial import Trial
 from autograder.marking.vacuity import require_substance
 from autograder.model.assignment import Dataset
 from autograder.model.errors import UserError, suggest
-from autograder.protocol.calls import Call
 from autograder.source.stubs import Stubs
 from autograder.worker import randomness
 
@@ -53,12 +52,9 @@ def questions_of(master: Master, tests: dict[str, pytest.Function], seed: str = 
 
 
 def _check_names(questions: list[str], written: list[str]) -> None:
-    def plain(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.casefold())
-
     for id in (*questions, *written):
         taken = [*_COLUMNS, *_MARKS_HEADINGS] if id in written else _COLUMNS
-        if plain(id) in map(plain, taken) or (id in written and id in questions):
+        if heading(id) in map(heading, taken) or (id in written and id in questions):
             raise UserError(f"The question '{id}' has the name of another column of the gradebook; rename it.")
 
 
@@ -71,24 +67,17 @@ def record(master: Master, tests: dict[str, pytest.Function], seed: str) -> Reco
             fix = suggest(mistake.question, ids)
             raise UserError(f"The mistake {mistake.name} is of '{mistake.question}', not a question; {fix}")
     with randomness.borrowed():
-        right = {
-            case.id: _right_trial(case, tests[case.id], reference, datasets) for q in questions for case in q.cases
-        }
+        cases = [case for question in questions for case in question.cases]
+        right = {case.id: _right_trial(case, tests[case.id], reference, datasets) for case in cases}
         require_substance(list(right.values()))
-        questions = [
-            replace(q, cases=[_record_case(q, right[case.id], tests[case.id], reference) for case in q.cases])
-            for q in questions
-        ]
+        for question in questions:
+            question.cases[:] = [_record_case(question, right[c.id], tests[c.id], reference) for c in question.cases]
     names = list(dict.fromkeys(name for question in questions for name in question.names))
     metered = list(dict.fromkeys(name for question in questions if question.metered for name in question.names))
-    calls = (exchange.call for trial in right.values() for exchange in trial.history)
-    libraries = ["pandas"] if any(map(_holds_a_table, calls)) else []
+    given = (named_arguments(exchange.call, []) for trial in right.values() for exchange in trial.history)
+    has_tables = any(type(value).__module__.startswith("pandas") for values in given for value in values.values())
     template = Stubs(reference.source, names).script
-    return Recording(master.slug, names, template, questions, datasets, libraries, metered)
-
-
-def _holds_a_table(call: Call) -> bool:
-    return any(type(value).__module__.startswith("pandas") for value in named_arguments(call, []).values())
+    return Recording(master.slug, names, template, questions, datasets, ["pandas"] if has_tables else [], metered)
 
 
 def _mark(id: str, test: pytest.Function) -> pytest.Mark:
@@ -114,11 +103,11 @@ def _question(id: str, tests: dict[str, pytest.Function], total: float | None, s
         metered = "cost" in test.fixturenames
         cases.append(Case(case, title, hidden, share, mark["hint"], digest, metered=metered, stretch=mark["stretch"]))
     needs = next((mark["needs"] for mark in marks.values() if mark["needs"]), "")
-    return Question(id, float(sum(case.points for case in cases)), needs, cases)
+    return Question(id, float(sum(case.points for case in cases)), needs, sorted(cases, key=lambda case: case.hidden))
 
 
 def _right_trial(case: Case, test: pytest.Function, reference: Reference, datasets: dict[str, Dataset]) -> Trial:
-    trial = Trial(case, reference.subject(), datasets, is_reference=True)
+    trial = Trial(case, reference.subject(), datasets, records=True)
     if error := session.run(test, trial):
         cause = " ".join(trial.explain(error).message.split()).rstrip(".")
         raise UserError(f"The reference fails {case.id} ({cause}); correct the test or solution.py.")

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.model.assignment import Dataset
-from autograder.protocol.calls import Call
+from autograder.protocol.messages import Call
 
 
 class Ending(Struct, frozen=True):
@@ -67,6 +67,10 @@ class Question(Struct, frozen=True):
     """With the hidden tests, even in a recording that lacks them."""
     needs: str
     cases: list[Case]
+    """Public ones come first: once a worker has seen a hidden input, nothing it says reaches the student."""
+
+    def public(self) -> "Question":
+        return replace(self, cases=[case for case in self.cases if not case.hidden])
 
     @property
     def metered(self) -> bool:
@@ -92,9 +96,8 @@ class Recording(Struct, frozen=True):
     """The names that cost questions call."""
 
     def public(self) -> "Recording":
-        questions = [replace(q, cases=[case for case in q.cases if not case.hidden]) for q in self.questions]
         datasets = {name: Dataset(table.public) for name, table in self.datasets.items()}
-        return replace(self, questions=questions, datasets=datasets)
+        return replace(self, questions=[question.public() for question in self.questions], datasets=datasets)
 
     def data_files(self) -> dict[str, bytes]:
         """The data as students find it in their folder."""

@@ -15,10 +15,8 @@ from autograder.marking.proxy import Failed
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import Failure
 from autograder.protocol import messages, wire
-from autograder.protocol.calls import Call
 from autograder.protocol.codecs import MAX_ITEMS
-from autograder.protocol.messages import Reply
-from autograder.protocol.metering import Order
+from autograder.protocol.messages import Call, Order, Reply
 from autograder.worker import randomness
 from autograder.worker.objects import Objects
 from autograder.worker.problems import problem_of

@@ -43,21 +43,10 @@ def barred(question: Question, case: Case, trials: list[Evidence], needed: Quest
     return ""
 
 
-def in_public(question: QuestionResult | None) -> QuestionResult | None:
-    """As far as the public tests show."""
-    return (
-        None
-        if question is None
-        else replace(question, cases=[c.before_release() for c in question.cases if not c.hidden])
-    )
-
-
-def score(
-    question: Question, cases: list[Case], trials: list[Evidence], needed: QuestionResult | None
-) -> QuestionResult:
-    results = _score_cases(question, cases, trials, needed)
-    public = [case for case in cases if not case.hidden], [trial for trial in trials if not trial.case.hidden]
-    for position, alone in enumerate(_score_cases(question, *public, in_public(needed))):
+def score(question: Question, trials: list[Evidence], needed: QuestionResult | None) -> QuestionResult:
+    cases, results = question.cases, _score_cases(question, trials, needed)
+    public = question.public(), [trial for trial in trials if not trial.case.hidden]
+    for position, alone in enumerate(_score_cases(*public, needed and needed.public_part())):
         if alone != results[position]:
             results[position] = replace(results[position], in_public=alone)
     points = sum((case.points for case in cases), Fraction())
@@ -90,16 +79,13 @@ def _diagnose(trials: list[Evidence]) -> dict[str, str]:
     }
 
 
-def _score_cases(
-    question: Question, cases: list[Case], trials: list[Evidence], needed: QuestionResult | None
-) -> list[CaseResult]:
+def _score_cases(question: Question, trials: list[Evidence], needed: QuestionResult | None) -> list[CaseResult]:
     by_case, hints = {trial.case.id: trial for trial in trials}, _diagnose(trials)
     results = []
-    for case in cases:
+    for case in question.cases:
         trial = by_case.get(case.id)
-        result = CaseResult(case.id, case.title, case.hidden, float(case.points), 0.0)
-        if trial:
-            result = replace(result, growth=trial.growth)
+        growth = trial.growth if trial else None
+        result = CaseResult(case.id, case.title, case.hidden, float(case.points), 0.0, growth=growth)
         if trial and trial.failure:
             fallback = case.hint if trial.failure.kind not in ("load", "unwritten") else ""
             result = replace(result, failure=trial.failure, hint=hints.get(case.id, fallback))

@@ -24,14 +24,13 @@ _UNUSED_PLUGINS = (
 )
 
 
-class _Complaints(list[str]):
+class _Complaint:
+    text = ""
+
     def pytest_exception_interact(self, call: pytest.CallInfo[None], report: pytest.CollectReport) -> None:
         assert call.excinfo
         cause = call.excinfo.value.__cause__ or call.excinfo.value
-        self.append(f"{report.nodeid} cannot be loaded ({type(cause).__name__}: {cause})")
-
-    __hash__ = object.__hash__  # type: ignore[assignment]
-    __eq__ = object.__eq__
+        self.text = self.text or f"{report.nodeid} cannot be loaded ({type(cause).__name__}: {cause})"
 
 
 def collect(folder: Path) -> dict[str, pytest.Function]:
@@ -41,26 +40,23 @@ def collect(folder: Path) -> dict[str, pytest.Function]:
         raise UserError(f"{folder} has no tests", f"add {PUBLIC_TESTS}.")
     options = ["-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder}", "--noconftest"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
-    complaints = _Complaints()
+    complaint = _Complaint()
     with _undisturbed(folder), randomness.borrowed():
         randomness.seed(0)  # a file's top level may draw its parameters
-        config = _prepareconfig([*options, *files], [fixtures, complaints])
+        config = _prepareconfig([*options, *files], [fixtures, complaint])
         config._do_configure()
         session = pytest.Session.from_config(config)
         config.hook.pytest_sessionstart(session=session)
         with contextlib.suppress(pytest.UsageError):
             session.perform_collect()
-    if complaints:
-        raise UserError(f"In {folder}, {' '.join(complaints[0].split())}", "correct it.")
+    if complaint.text:
+        raise UserError(f"In {folder}, {' '.join(complaint.text.split())}", "correct it.")
     return by_id(session.items)
 
 
 def by_id(items: list[pytest.Item]) -> dict[str, pytest.Function]:
-    return {
-        f"{item.path.name}::{item.nodeid.partition('::')[2]}": item
-        for item in items
-        if isinstance(item, pytest.Function)
-    }
+    tests = (item for item in items if isinstance(item, pytest.Function))
+    return {f"{test.path.name}::{test.nodeid.partition('::')[2]}": test for test in tests}
 
 
 def run(test: pytest.Function, trial: Trial) -> BaseException | None:
@@ -74,10 +70,8 @@ def run(test: pytest.Function, trial: Trial) -> BaseException | None:
             test.ihook.pytest_runtest_setup(item=test)
             test.runtest()
     except pytest.PytestReturnNotNoneWarning:
-        raise UserError(
-            f"{trial.case.id} returns a value, which counts for nothing; assert instead, and give partial credit "
-            "through several tests."
-        ) from None
+        fix = "assert instead, and give partial credit through several tests."
+        raise UserError(f"{trial.case.id} returns a value, which counts for nothing", fix) from None
     except (UserError, Trouble, OSError):
         raise  # the author's or the grader's fault, which must not become the student's
     except (Exception, Failed, pytest.fail.Exception, pytest.skip.Exception) as error:

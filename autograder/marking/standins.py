@@ -3,12 +3,14 @@
 from functools import partial
 from typing import Any
 
-from autograder.marking.comparing.comparisons import Comparison
+from autograder.marking.comparing import Comparison
 from autograder.marking.comparing.containers import handles_in
 from autograder.marking.trial import Trial
+from autograder.marking.vacuity import HAND_IT_OVER
 from autograder.model.errors import UserError
-from autograder.protocol.calls import Call, Mode, pack_arguments
 from autograder.protocol.codecs import Handle
+from autograder.protocol.messages import Call, Mode
+from autograder.protocol.wire import pack_arguments
 
 
 class StandIn:
@@ -33,8 +35,7 @@ class StandIn:
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise UserError(
-            f"{self._trial.case.id} sets `{name}`, which would not reach the student's object; "
-            "pass the value to its constructor or to a method."
+            f"{self._trial.case.id} sets `{name}`, which would not reach the student's object", HAND_IT_OVER
         )
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -43,7 +44,7 @@ class StandIn:
     def __eq__(self, other: object) -> bool:
         """Whether both stand for one object. The student's own `__eq__` has no say."""
         self._trial.compared_objects = True
-        return isinstance(other, StandIn) and _key(self) == _key(other)
+        return isinstance(other, StandIn) and getattr(self._handle, "key", "") == getattr(other._handle, "key", "")
 
     def __repr__(self) -> str:
         return repr(self._handle) if self._handle else "student"
@@ -80,7 +81,3 @@ class _Function:
     def each(self, *columns: Any) -> None:
         """One call for each row of the columns, in a single round trip."""
         self._owner._send(self._name, "each", columns, {})
-
-
-def _key(stand_in: StandIn) -> str:
-    return stand_in._handle.key if stand_in._handle else ""

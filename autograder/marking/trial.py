@@ -8,7 +8,8 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from autograder.marking.comparing.comparisons import Comparison, close, is_equivalence
+from autograder.files.text import sendable
+from autograder.marking.comparing import Comparison, close, is_equivalence
 from autograder.marking.comparing.containers import Mismatch, conform, form_of, handles_in
 from autograder.marking.display import show, show_calls
 from autograder.marking.proxy import Failed, Proxy
@@ -18,11 +19,8 @@ from autograder.marking.scoring import Evidence
 from autograder.model.assignment import Dataset
 from autograder.model.results import Failure, Growth
 from autograder.protocol import messages, wire
-from autograder.protocol.calls import Call
-from autograder.protocol.channel import sendable
 from autograder.protocol.codecs import MAX_ITEMS, Handle
-from autograder.protocol.messages import Reply
-from autograder.protocol.metering import Order
+from autograder.protocol.messages import Call, Order, Reply
 
 _SPARE_ITEMS = 20_000
 
@@ -42,11 +40,9 @@ class Exchange:
 
 
 class Trial:
-    def __init__(
-        self, case: Case, subject: Proxy | Local, datasets: dict[str, Dataset], is_reference: bool = False
-    ) -> None:
-        self.case, self.subject, self.datasets, self.is_reference = case, subject, datasets, is_reference
-        self.answers = [] if is_reference else case.answers
+    def __init__(self, case: Case, subject: Proxy | Local, datasets: dict[str, Dataset], records: bool = False) -> None:
+        self.case, self.subject, self.datasets, self.is_reference = case, subject, datasets, records
+        self.answers = [] if records else case.answers
         self.exchanges: list[Exchange] = []
         self.run, self._run_answers = 0, [answer for answer in self.answers if not answer.run]
         self.history: list[Exchange] = []
@@ -68,13 +64,14 @@ class Trial:
         answer = self._answer_to(call, required=comparison is not None)
         # The recorded inputs, so that the recorded answer holds whatever NumPy's generator now draws.
         call = replace(call, arguments=answer.call.arguments if answer and comparison else arguments())
+        exchange = Exchange(call, answer.parameters if answer else [], comparison, self.run)
         if answer is None:
-            return self._perform(call, [], None).got
+            return self._perform(exchange, MAX_ITEMS)
         want, most_items = wire.decode(answer.value), MAX_ITEMS
         if comparison and is_equivalence(comparison) and want is not None and not handles_in(want):
             # A right answer is about as large as the reference's, and a vast one is not worth sending.
             most_items = min(most_items, _SPARE_ITEMS + 4 * len(answer.value))
-        exchange = self._perform(call, answer.parameters, comparison, most_items)
+        self._perform(exchange, most_items)
         if comparison:
             self._compare(exchange, comparison, want)
         return conform(exchange.got, want)
@@ -97,9 +94,8 @@ class Trial:
             message = str(error).split("\nassert ")[0].split("\n + ")[0]
             failure = Failure(kind, sendable(message, 1000) or "The answer is wrong.")
         else:
-            failure = Failure(
-                "type", sendable(f"The test cannot use the answer ({type(error).__name__}: {error})", 500)
-            )
+            message = f"The test cannot use the answer ({type(error).__name__}: {error})"
+            failure = Failure("type", sendable(message, 500))
         if not self.exchanges or failure.kind in ("load", "unwritten", "cost"):
             return failure
         # A comparison is about its own call and that object's past. An assertion may relate several calls.
@@ -152,16 +148,14 @@ class Trial:
             raise Mismatch("values", f"An earlier answer led the test to an unexpected call of {call.name}.")
         return None
 
-    def _perform(
-        self, call: Call, parameters: list[str], comparison: Comparison | None, most_items: int = MAX_ITEMS
-    ) -> Exchange:
-        self.exchanges.append(exchange := Exchange(call, parameters, comparison, self.run))
+    def _perform(self, exchange: Exchange, most_items: int) -> Any:
+        self.exchanges.append(exchange)
         try:
-            exchange.got = self.subject.perform(call, most_items)
+            exchange.got = self.subject.perform(exchange.call, most_items)
         except Failed as failed:
             exchange.failure = failed.failure.message
             raise
-        return exchange
+        return exchange.got
 
     def _compare(self, exchange: Exchange, comparison: Comparison, want: Any) -> None:
         owner = exchange.call.on

@@ -9,6 +9,8 @@ from autograder.protocol import wire
 from autograder.protocol.codecs import Handle, WireError
 from autograder.protocol.messages import Reply
 
+HAND_IT_OVER = "pass the value to its constructor or to a method."
+
 
 def require_substance(trials: list[Trial]) -> None:
     """None is an answer like any other from a function that answers something else in another test."""
@@ -26,10 +28,7 @@ def _complaint(trial: Trial, answering: set[str]) -> str:
         assert exchange.reply
         name = exchange.call.name
         if exchange.call.mode == "get" and is_data(exchange.got) and _was_changed(exchange.got, exchange.reply):
-            return (
-                f"changes its copy of `{name}`, which does not reach the student's object; "
-                "pass the value to its constructor or to a method."
-            )
+            return f"changes its copy of `{name}`, which does not reach the student's object; {HAND_IT_OVER}"
         if not exchange.comparison:
             continue
         if exchange.reply.changed and not exchange.call.on and exchange.got is None and name not in answering:

@@ -114,10 +114,8 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         if not self.hidden:
             return self
         failure = self.failure
-        if failure and failure.kind in _OWN_WORDS:
-            failure = Failure(failure.kind, failure.message)
-        elif failure and failure.kind in _VERDICTS:
-            failure = Failure(failure.kind, _VERDICTS[failure.kind])
+        if failure and failure.kind in (*_OWN_WORDS, *_VERDICTS):
+            failure = Failure(failure.kind, _VERDICTS.get(failure.kind, failure.message))
         elif failure:
             failure = Failure("values", "This hidden test did not pass.")
         return CaseResult("", self.title, True, self.points, self.score, failure, self.hint)
@@ -138,6 +136,10 @@ class QuestionResult(Struct, frozen=True):
     @property
     def passed(self) -> bool:
         return self.first_failed is None
+
+    def public_part(self) -> "QuestionResult":
+        """Its cases as far as the public tests show."""
+        return replace(self, cases=[case.before_release() for case in self.cases if not case.hidden])
 
 
 class Result(Struct, frozen=True):
@@ -188,3 +190,7 @@ def aligned(details: list[tuple[str, str]]) -> list[tuple[str, str]]:
 def number(points: float) -> str:
     """Points as people write them: 3, 2.5, 0.3333."""
     return f"{Decimal(f'{points:.{DECIMALS}f}').normalize():f}"
+
+
+def cell(value: str | float | None) -> str:
+    return value if isinstance(value, str) else "" if value is None else number(value)

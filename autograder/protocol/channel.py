@@ -1,13 +1,11 @@
 """Messages as length-prefixed frames, and a worker's end of the stream that carries them."""
 
-from typing import Any, BinaryIO, TypeVar, Union
+from typing import Any, BinaryIO, Union
 
 import msgspec
 
 from autograder.protocol.messages import Event, Request, Response
 from autograder.protocol.wire import LENGTH
-
-Wanted = TypeVar("Wanted", bound=Request)
 
 _responses = [kind for kind in Response.__subclasses__() if kind is not Event] + Event.__subclasses__()
 _REQUESTS: Any = msgspec.msgpack.Decoder(Union[*Request.__subclasses__()])
@@ -17,11 +15,6 @@ RESPONSES: Any = msgspec.msgpack.Decoder(Union[*_responses])
 def frame(message: Request | Response) -> bytes:
     body = msgspec.msgpack.encode(message)
     return LENGTH.pack(len(body)) + body
-
-
-def sendable(text: str, most: int) -> str:
-    """Student code can make a string that no UTF-8 holds."""
-    return text[:most].encode(errors="backslashreplace").decode()[:most]
 
 
 class Channel:
@@ -40,8 +33,6 @@ class Channel:
             raise EOFError
         return _REQUESTS.decode(self.incoming.read(LENGTH.unpack(header)[0]))
 
-    def ask(self, question: Event, answer: type[Wanted]) -> Wanted:
+    def ask(self, question: Event) -> Any:
         self.send(question)
-        answered = self.receive()
-        assert isinstance(answered, answer)
-        return answered
+        return self.receive()

@@ -1,20 +1,41 @@
 """Every message between the grader and a worker.
 
-The grader sends `MoveIn`, the files and a setup, and waits for `Ready`. Then each `Request` gets one `Response`, and
-any number of `Event`s before it. An event may ask a question back, which the grader answers before going on.
+The grader sends `MoveIn` and the files, and waits for `Ready`. Then each `Request` gets one `Response`, and any number
+of `Event`s before it. An event may ask a question back, which the grader answers before going on.
 """
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from autograder.protocol.calls import Call
-from autograder.protocol.codecs import MAX_ITEMS
-from autograder.protocol.metering import Order, Reading
+from autograder.protocol import wire
+from autograder.protocol.codecs import MAX_ITEMS, Handle
 
 Text = Annotated[str, Meta(max_length=5000)]
+Mode = Literal["call", "each", "get"]
+"""`each` calls once for every row of the arguments, which are columns. `get` reads an attribute."""
 Layout = Literal["measured", "sized", "unseen"]
 """How a figure's layout could bear on a score: code reads positions, or only the axes' sizes tell, or nothing."""
+Quantity = Literal["work", "memory", "fits"]
+Count = Annotated[int, Meta(ge=0, le=2**62)]
+
+PEAK, LARGEST = "peak", "largest"
+"""The sites of a memory reading: the peak, and the numbers that the largest single operation handled, in bytes."""
+BYTES_IN_A_NUMBER = 8
+
+
+class Call(Struct, frozen=True, array_like=True):
+    name: str
+    arguments: bytes
+    """Encoded, so that a recorded call is sent as it is, and nothing can change it."""
+    on: Handle | None = None
+    """The object whose method or attribute `name` is. Without one, `name` is a global."""
+    mode: Mode = "call"
+
+    def fresh_arguments(self, find: Callable[[Handle], Any] | None = None) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        args, kwargs = wire.decode(self.arguments, find)
+        return tuple(args), kwargs
 
 
 class Request(Struct, tag=True, array_like=True):
@@ -29,7 +50,7 @@ class Event(Response):
     """From a worker that is still busy with a request."""
 
 
-class Obstacle(Struct, frozen=True):
+class Obstacle(Event, frozen=True):  # type: ignore[misc]
     """Something other than the student's work that may have kept it from working."""
 
     text: Text
@@ -61,6 +82,8 @@ class Problem(Struct):
 class MoveIn(Request):
     folder: bytes
     files: int
+    setup: "Setup"
+    """Without one, the worker can only probe or prepare."""
 
 
 class Put(Request):
@@ -70,10 +93,6 @@ class Put(Request):
 
 class Ready(Response):
     unable: Text = ""
-
-
-class Begin(Request):
-    """Carries out a setup that needs no further request."""
 
 
 # The probe of the confinement
@@ -119,10 +138,58 @@ class Plan(Response):
     problems: list[Problem] = []
 
 
+# The work meter
+
+
+class Order(Struct, frozen=True):
+    """What to measure in one run."""
+
+    quantity: Quantity
+    name: str
+    """The function or method whose calls count."""
+    budget: float
+    """In steps. A step is a turn of a loop, or as much library work as takes about as long."""
+    limits: dict[str, float]
+    """The run stops when one of these sites passes its limit, since the verdict is then known."""
+    draw: int = 0
+    """Each draw gives the student's code other random numbers."""
+
+
+class Reading(Struct):
+    """What a run has cost."""
+
+    counts: dict[str, Count] = {}
+    """Work by site, or the peak in bytes."""
+    steps: Count = 0
+    stopped: bool = False
+    unmodelled: dict[tuple[str, str], Count] = {}
+    """The elements handed to unknown functions, by site and name."""
+    in_blocks: dict[str, Count] = {}
+    """Each site's count inside a block that the data did not fill. How that grows is unknown."""
+    blamed: str = ""
+    """The site that raised the peak most."""
+    imported: bool = False
+    disturbed: str | None = None
+    """The site that stopped or reset `tracemalloc`."""
+    seconds: float = 0
+    """The CPU time of the counted calls, as seen from outside."""
+
+
+def site_at(file: str, line: int, label: str) -> str:
+    """A place that reports work. It is one string, since the meter looks it up at every step."""
+    return f"{line}:{label}:{file}"
+
+
+def locate(site: str) -> tuple[str, int]:
+    """The file and the line of a site. Any text is safe, since sites come back from a worker."""
+    line, _, rest = site.partition(":")
+    return rest.partition(":")[2], int(line[:9]) if line.isdecimal() else 0
+
+
 # Running a submission
 
 
-class Open(Request):
+class Open(Struct, tag=True):
     module: str
     files: list[str]
     """The student's own code, as tracebacks name it."""
@@ -179,7 +246,7 @@ class Reply(Response):
 # Running a notebook beside another tool's tests
 
 
-class OpenNotebook(Request):
+class OpenNotebook(Struct, tag=True):
     file: str
     cells: list[str]
     left_out: set[tuple[int, int]]
@@ -188,6 +255,13 @@ class OpenNotebook(Request):
     support: bytes
     seed: int | None
     layout: Layout
+
+
+Setup = Open | OpenNotebook | None
+
+
+class RunNotebook(Request):
+    pass
 
 
 class ReachedInCell(Event):
@@ -199,10 +273,6 @@ class ReachedInCell(Event):
 class CellFailed(Event):
     cell: int
     error: Text
-
-
-class Met(Event):
-    obstacle: Obstacle
 
 
 class Renamed(Event):

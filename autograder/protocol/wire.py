@@ -20,8 +20,8 @@ def encode(value: Any, keep: Callable[[Any], Handle] | None = None, most_items: 
     return _Encoder(keep, most_items, is_answer=True).encode(value)
 
 
-def encode_arguments(value: Any, keep: Callable[[Any], Handle] | None = None) -> bytes:
-    return _Encoder(keep, MAX_ITEMS, is_answer=False).encode(value)
+def pack_arguments(args: tuple[Any, ...], kwargs: dict[str, Any], keep: Callable[[Any], Handle] | None = None) -> bytes:
+    return _Encoder(keep, MAX_ITEMS, is_answer=False).encode([list(args), kwargs])
 
 
 def decode(message: bytes, find: Callable[[Handle], Any] | None = None, most_items: int = MAX_ITEMS) -> Any:

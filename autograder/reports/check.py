@@ -1,6 +1,7 @@
 """What a student is told after a check. The terminal and the notebook each lay it out."""
 
 import json
+from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
@@ -32,15 +33,10 @@ class Check(Struct, frozen=True):
                 return question, question.first_failed
         return None
 
-    def overview(self) -> list[tuple[str, str]]:
-        """A line for each question in two parts, padded into columns: its state, and its id and points."""
-        width = max((len(question.id) for question in self.result.questions), default=0)
-        return [(f"{state(q):<13}", f"{q.id:<{width}}  {points(q)}") for q in self.result.questions]
-
     def details(self) -> list[tuple[str, str]]:
         """What explains the failure in `focus`, as labels and texts."""
         details = self.focus[1].details() if self.focus else []
-        return [*details, ("try it", self.snippet)] if self.snippet else details
+        return details + [pair for pair in (("try it", self.snippet), ("debug", self.debug_command)) if pair[1]]
 
     def notes(self) -> list[str]:
         """What did not load, unless the failure in `focus` says so itself, and verdicts that are in doubt."""
@@ -69,17 +65,24 @@ class Check(Struct, frozen=True):
     def receipt(self) -> str:
         return f"Hand in {self.packed}. It holds {', '.join(self.contents)}." if self.packed else ""
 
-    def failure_text(self) -> str:
-        if not self.focus:
-            return ""
-        question, case = self.focus
-        lines = [f"{question.id}: {case.title}", case.failure.message if case.failure else ""]
-        return "\n".join(lines + ["".join(pair) for pair in aligned(self.details())])
+    def pieces(self, indent: str = "") -> Iterator[tuple[str, str]]:
+        """Every question at a glance, then the first failure in full. Each text comes with its style in a terminal."""
+        width = max((len(question.id) for question in self.result.questions), default=0)
+        for question in self.result.questions:
+            yield f"{indent}{state(question):<13}", {"passed": "green", "failed": "red"}.get(state(question), "dim")
+            yield f"{question.id:<{width}}  {points(question)}\n", ""
+        yield "".join(f"\n{note}\n" for note in self.notes()), "yellow"
+        if self.focus and (failure := self.focus[1].failure):
+            yield f"\n{self.focus[0].id}: {self.focus[1].title}\n", "bold red"
+            yield f"{failure.message}\n", ""
+            for label, text in aligned(self.details()):
+                yield from ((label, "cyan"), (f"{text}\n", "bold" if label.startswith("hint") else ""))
+        yield f"\n{self.summary()}\n", "green" if self.result.passed else ""
+        yield "".join(f"{warning}\n" for warning in self.warnings), "yellow"
+        yield f"\n{self.receipt()}\n" if self.packed else "", "bold"
 
     def text(self) -> str:
-        overview = "\n".join(map("".join, self.overview()))
-        parts = [overview, *self.notes(), self.failure_text(), self.summary(), *self.warnings, self.receipt()]
-        return printable("\n\n".join(filter(None, parts)))
+        return printable("".join(text for text, _ in self.pieces()).rstrip())
 
     def json(self) -> str:
         result = self.result

@@ -14,12 +14,8 @@ _CODE = "margin:0;padding:0;background:none;white-space:pre-wrap;font-family:mon
 
 def check_html(report: Check) -> str:
     questions = report.result.questions
-    overview = [
-        _text(state(q), f"color:{_COLOURS.get(state(q), _GREY)};font-weight:600")
-        + _text(q.id, _CODE)
-        + _text(points(q))
-        for q in questions
-    ]
+    styles = {q.id: f"color:{_COLOURS.get(state(q), _GREY)};font-weight:600" for q in questions}
+    overview = [_text(state(q), styles[q.id]) + _text(q.id, _CODE) + _text(points(q)) for q in questions]
     parts = [_grid("max-content max-content max-content", overview)]
     parts += [_text(note, f"color:{_AMBER}") for note in report.notes()]
     focus = report.focus

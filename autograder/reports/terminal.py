@@ -1,6 +1,9 @@
 """Results in a terminal."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
 
 from rich import box
 from rich.console import Console
@@ -8,10 +11,13 @@ from rich.table import Table
 from rich.text import Text
 
 from autograder.files.text import printable
-from autograder.model.results import aligned
+from autograder.model.grades import Grade
+from autograder.model.results import cell
 from autograder.reports.check import Check
 
-_COLOURS = {"passed": "green", "failed": "red"}
+MAX_ROWS = 40
+
+Item = TypeVar("Item")
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -29,26 +35,44 @@ def print_table(console: Console, headers: Sequence[str], rows: Iterable[Sequenc
 
 
 def print_check(console: Console, report: Check) -> None:
-    """Every question at a glance, then the first failure in full."""
+    pieces = [(f"Checking {report.result.file}\n\n", "bold"), *report.pieces(indent="  ")]
+    console.print(Text.assemble(*(plain(*piece) for piece in pieces)), soft_wrap=True, end="")
 
-    def say(*parts: Text) -> None:
-        console.print(Text.assemble(*parts), soft_wrap=True)
 
-    say(plain(f"Checking {report.result.file}\n", "bold"))
-    for state, rest in report.overview():
-        say(plain(f"  {state}", _COLOURS.get(state.strip(), "dim")), plain(rest))
-    say()
-    for note in report.notes():
-        say(plain(f"{note}\n", "yellow"))
-    if report.focus and (failure := report.focus[1].failure):
-        question, case = report.focus
-        say(plain(f"{question.id}: {case.title}\n", "bold red"), plain(failure.message))
-        details = [*report.details(), ("debug", report.debug_command)] if report.debug_command else report.details()
-        for (name, _), (label, text) in zip(details, aligned(details), strict=True):
-            say(plain(label, "cyan"), plain(text, "bold" if name == "hint" else ""))
-        say()
-    say(plain(report.summary(), "green" if report.result.passed else ""))
-    for warning in report.warnings:
-        say(plain(warning, "yellow"))
-    if report.packed:
-        say(plain(f"\n{report.receipt()}", "bold"))
+def progress(items: Iterable[Item], total: int) -> Iterable[Item]:
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        return items
+    from rich.progress import track
+
+    # Refreshing by itself would take a thread, which must not be running when the grader forks.
+    return track(items, "Grading", total, auto_refresh=False, console=console, transient=True)
+
+
+def print_grades(
+    grades: list[Grade], marked: int, earlier: dict[str, float], notices: list[str], files: list[Path]
+) -> None:
+    console = Console()
+
+    def say(lines: list[str], style: str = "", console: Console = console) -> None:
+        if lines:
+            console.print(plain("\n".join(lines), style), soft_wrap=True)
+
+    if len(grades) <= MAX_ROWS:
+        rows = ([_who(g), g.status, cell(g.score), cell(g.max_score)] for g in grades)
+        print_table(console, ["student", "status", "score", "out of"], rows)
+        console.print()
+    statuses = Counter(grade.status for grade in grades)
+    unchanged = len(grades) - statuses["missing"] - marked
+    counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+    say([f"Graded {marked:,}" + (f", and {unchanged:,} unchanged" if unchanged else "") + f": {counts}."], "bold")
+    moved = [g for g in grades if g.score is not None and earlier.get(g.student, g.score) != g.score]
+    say(["Scores that moved:"] if moved else [])
+    say([f"  {_who(g)}: {cell(earlier[g.student])} -> {cell(g.score)}" for g in moved])
+    say(notices, "yellow")
+    say([f"{_who(g)}: {g.review[0]}" for g in grades if g.status == "error"], "red", Console(stderr=True))
+    say([f"Wrote {path}" for path in files])
+
+
+def _who(grade: Grade) -> str:
+    return " ".join((f"{grade.student} ({grade.name})" if grade.name else grade.student).split())

@@ -14,17 +14,16 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal
 
 from autograder import ENGINE, ONE_THREAD
 from autograder.files.course import Course
 from autograder.model.assignment import Limits
 from autograder.model.errors import Trouble
-from autograder.sandbox.libraries import preloadable
-from autograder.sandbox.warm_tree import Warm, WarmTree
+from autograder.sandbox.warm_tree import Warm, WarmTree, preloadable
 
 if TYPE_CHECKING:
-    from autograder.protocol.messages import Request
+    from autograder.protocol.messages import Setup
     from autograder.sandbox.worker import Worker
 
 Method = Literal["any", "landlock", "uid", "none", "spawn"]
@@ -47,7 +46,7 @@ _ENVIRONMENT = ONE_THREAD | {
 }
 
 
-class Sandbox:
+class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
     """Runs one worker at a time. Starting it returns at once, so the caller can do its own imports meanwhile."""
 
     def __init__(self, secrets: Iterable[Path] = (), method: Method = "any", deadline: float = math.inf) -> None:
@@ -79,9 +78,6 @@ class Sandbox:
         tree = WarmTree(Warm(ours))
         started.callback(tree.prune)
         return tree
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -116,7 +112,7 @@ class Sandbox:
         return copy
 
     def start(
-        self, setup: "Request", limits: Limits, files: dict[str, bytes] | None = None, imports: Iterable[str] = ()
+        self, setup: "Setup", limits: Limits, files: dict[str, bytes] | None = None, imports: Iterable[str] = ()
     ) -> "Worker":
         """A fresh worker, in a folder that holds only `files`. Ends the one before.
 

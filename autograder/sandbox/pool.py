@@ -81,8 +81,12 @@ class Pool:
 
     def _grow(self) -> Connection:
         ours, theirs = Pipe()
-        with theirs, _without_interrupts():  # until the process is known here, and has set its own handlers
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # until the process is known here
+        try:
             self._processes[ours] = self._start(theirs, [ours, *self._processes])
+        finally:
+            theirs.close()
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
         return ours
 
 
@@ -139,15 +143,6 @@ def run_jobs(
             yield jobs[index], outcome
 
 
-@contextlib.contextmanager
-def _without_interrupts() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 def outcomes_of(
     work: Callable[[Sandbox, Job], Outcome],
     jobs: Iterator[Job],
@@ -156,24 +151,19 @@ def outcomes_of(
 ) -> Generator[Outcome | GraderFailure, None, None]:
     """Does the jobs one by one. A failure costs the sandbox, and the job too if trying again does not help."""
     sandbox = spare
-
-    def attempt(job: Job, attempts_left: int) -> Outcome | GraderFailure:
-        nonlocal sandbox
-        try:
-            sandbox = sandbox or new_sandbox()
-            return work(sandbox, job)
-        except Exception as error:
-            if sandbox:
-                sandbox.close()
-            sandbox = None
-            if attempts_left > 1:
-                return attempt(job, attempts_left - 1)
-            is_worded = isinstance(error, Trouble)
-            return GraderFailure(error if is_worded else "".join(traceback.format_exception_only(error)).strip())
-
     try:
         for job in jobs:
-            yield attempt(job, ATTEMPTS)
+            for _ in range(ATTEMPTS):
+                try:
+                    sandbox = sandbox or new_sandbox()
+                    outcome: Outcome | GraderFailure = work(sandbox, job)
+                    break
+                except Exception as error:
+                    if sandbox:
+                        sandbox.close()
+                    described = "".join(traceback.format_exception_only(error)).strip()
+                    sandbox, outcome = None, GraderFailure(error if isinstance(error, Trouble) else described)
+            yield outcome
     finally:
         if sandbox:
             sandbox.close()

@@ -1,5 +1,6 @@
 """Proves the confinement before a class is graded, by trying from inside what it must deny."""
 
+import contextlib
 import os
 import tempfile
 from pathlib import Path
@@ -29,9 +30,8 @@ def _find_gap(sandbox: Sandbox) -> str:
         canary.write_text("secret")
         samples = [bytes(file) for secret in sandbox.secrets if (file := _first_file(secret))]
         files = [bytes(canary), b"/proc/%d/environ" % os.getpid(), *samples]
-        worker = sandbox.start(messages.Probe(files, os.fsencode(outside)), Limits())
-        gaps = worker.ask(messages.Begin(), messages.Gaps).attempts
-        worker.close()
+        with contextlib.closing(sandbox.start(None, Limits())) as worker:
+            gaps = worker.ask(messages.Probe(files, os.fsencode(outside)), messages.Gaps).attempts
     return f"it could {gaps[0]}" if gaps else ""
 
 

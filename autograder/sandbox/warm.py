@@ -22,8 +22,9 @@ import numpy.random  # noqa: F401  every worker seeds it
 from autograder.protocol.channel import Channel
 from autograder.sandbox import confinement
 from autograder.sandbox.scratch import MAX_FILE_BYTES, empty
-from autograder.worker import runner  # noqa: F401  so that no fork has to import it
 from autograder.worker.serve import serve
+
+_LIMITS = {resource.RLIMIT_FSIZE: MAX_FILE_BYTES, resource.RLIMIT_NOFILE: 256, resource.RLIMIT_CORE: 0}
 
 
 def main() -> None:
@@ -96,12 +97,7 @@ def _work(descriptor: int, memory: int, confine: Callable[[], None] | None) -> N
         os.dup2(0, 2)
         os.closerange(3, descriptor)
         os.closerange(descriptor + 1, 256)
-        for limit, value in [
-            (resource.RLIMIT_AS, memory),
-            (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
-            (resource.RLIMIT_NOFILE, 256),
-            (resource.RLIMIT_CORE, 0),
-        ]:
+        for limit, value in (_LIMITS | {resource.RLIMIT_AS: memory}).items():
             hard = resource.getrlimit(limit)[1]
             resource.setrlimit(limit, (value if hard == resource.RLIM_INFINITY else min(value, hard),) * 2)
         if confine:

@@ -13,10 +13,9 @@ import psutil
 
 from autograder.model.assignment import Limits
 from autograder.model.errors import Trouble
-from autograder.protocol import messages
 from autograder.protocol.channel import RESPONSES, frame
 from autograder.protocol.codecs import MAX_BYTES
-from autograder.protocol.messages import Event, Request, Response
+from autograder.protocol.messages import Event, MoveIn, Obstacle, Put, Request, Response, Setup
 from autograder.protocol.wire import LENGTH
 from autograder.sandbox import scratch
 
@@ -31,14 +30,16 @@ _MAX_MESSAGE = MAX_BYTES + 2**20
 _SECONDS_TO_MOVE_IN = 60
 _OUT_OF_TIME = "was stopped, because the time for this submission had run out"
 
-
 Answer = TypeVar("Answer", bound=Response)
+Cause = Literal["time", "room", "crash"]
+Where = TypeVar("Where")
+Outcome = TypeVar("Outcome")
 
 
 class Stopped(Exception):
     """The worker was ended. None of the words are its own."""
 
-    def __init__(self, deed: str, cause: Literal["time", "room", "crash"], setting: str = "") -> None:
+    def __init__(self, deed: str, cause: Cause, setting: str = "") -> None:
         """`deed` completes "Your code ...", and `setting` names the limit that it passed."""
         super().__init__(f"{deed} (limits.{setting})" if setting else deed)
         self.deed, self.cause = deed, cause
@@ -60,16 +61,16 @@ class Worker:
         self._slept = 0.0
         link.settimeout(_POLL_SECONDS)
 
-    def move_in(self, setup: Request, files: dict[str, bytes]) -> None:
+    def move_in(self, setup: Setup, files: dict[str, bytes]) -> None:
         """No student code has run, so whatever stops the worker now is the grader's trouble."""
         self._allow(_SECONDS_TO_MOVE_IN, "")
         if time.monotonic() >= self._deadline:
             raise self.stop(_OUT_OF_TIME, "time")
         try:
-            self._send(messages.MoveIn(bytes(self._folder), len(files)))
+            self._send(MoveIn(bytes(self._folder), len(files), setup))
             for name, content in files.items():
-                self._send(messages.Put(name, content))
-            if unable := self.ask(setup, messages.Ready).unable:
+                self._send(Put(name, content))
+            if unable := self._receive().unable:
                 self.close()
                 raise Trouble(f"A worker could not be started ({unable}).")
         except Stopped as stopped:
@@ -127,7 +128,7 @@ class Worker:
             self._link.close()
             scratch.empty(self._folder)
 
-    def stop(self, deed: str, cause: Literal["time", "room", "crash"], setting: str = "") -> Stopped:
+    def stop(self, deed: str, cause: Cause, setting: str = "") -> Stopped:
         self.close()
         return Stopped(deed, cause, setting)
 
@@ -225,3 +226,28 @@ class Worker:
         with contextlib.suppress(psutil.Error, AttributeError, NotImplementedError, ValueError):
             return int(self._process.io_counters().write_chars)
         return 0
+
+
+def persist(
+    attempt: Callable[[], Outcome], culprit: Callable[[Stopped], Where | None], stops: dict[Where, Stopped], most: int
+) -> Outcome:
+    """Gets past a hang or a crash. Each attempt must leave out what is in `stops`, which gains the `culprit` of a stop.
+
+    The stop is raised if nothing can be blamed, or if there are `most` already.
+    """
+    while True:
+        try:
+            return attempt()
+        except Stopped as stop:
+            place = culprit(stop)
+            if place is None or place in stops or len(stops) >= most:
+                raise
+            stops[place] = stop
+
+
+def heed(obstacle: Obstacle | None, met: list[str]) -> None:
+    """Adds to the few obstacles that a person is told of, unless the grader itself must try again."""
+    if obstacle and obstacle.is_full_disk:
+        raise Trouble("The temporary disk is full; make room, or set TMPDIR.")
+    if obstacle and obstacle.text not in met and len(met) < 3:
+        met.append(obstacle.text)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.files.archives import Files
-from autograder.files.markdown import is_markdown
-from autograder.files.notebooks import looks_like_notebook
+from autograder.files.notebooks import is_markdown, looks_like_notebook
 from autograder.model.assignment import Assignment
 from autograder.model.submission import Submission
 from autograder.source.exports import rough_lines
@@ -99,6 +98,10 @@ def _candidates(files: Files, assignment: Assignment, among: Collection[str]) ->
             if not answered.issuperset(candidate.answers):
                 found[path] = candidate
     return found
+
+
+def holds_answers(file: Submission, names: Collection[str], template: str) -> bool:
+    return bool(_survey(file, names, set(map(str.strip, template.split("\n")))).answers)
 
 
 def _is_code(path: str, content: bytes) -> bool:

@@ -17,14 +17,14 @@ def engine_files(*parts: str) -> Files:
     while pending:
         if (part := pending.pop()) not in taken:
             taken.add(part)
-            files |= package_files(part)
-            code = b"".join(package_files(part).values())
+            files |= (own := _package_files(part))
+            code = b"".join(own.values())
             pending += [name for name in packages if f"from {ENGINE.name}.{name}".encode() in code]
     return files
 
 
 @functools.cache
-def package_files(package: str) -> Files:
+def _package_files(package: str) -> Files:
     return {f"{package}/{name}": path.read_bytes() for name, path in walk(ENGINE / package)}
 
 

@@ -20,11 +20,7 @@ class Statement(NamedTuple):
 
 class Program:
     def __init__(
-        self,
-        code: dict[str, str],
-        graded: Collection[str] = (),
-        local_modules: Collection[str] = (),
-        in_package: bool = False,
+        self, code: dict[str, str], graded: Collection[str] = (), local: Collection[str] = (), in_package: bool = False
     ) -> None:
         self.statements: list[Statement] = []
         self.broken: list[tuple[str, syntax.Broken]] = []
@@ -33,7 +29,7 @@ class Program:
                 if isinstance(node, syntax.Broken):
                     self.broken.append((file, node))
                 else:
-                    self.statements.append(Statement(file, node, facts_of(node, local_modules)))
+                    self.statements.append(Statement(file, node, facts_of(node, local)))
         for index, node in _stubs_settled(self.statements, graded).items():
             self.statements[index] = Statement(self.statements[index].file, node, facts_of(node, ()))
         used = {name for statement in self.statements for name in statement.facts.uses}

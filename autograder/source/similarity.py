@@ -110,7 +110,5 @@ def _runs(code: str, skipped: Container[str]) -> list[_Run]:
         if (kind := found.lastgroup) and is_own[line]:
             tokens.append(found[0] if kind == "other" or found[0] in _KEPT else kind)
             lines.append(line)
-    return [
-        _Run(zlib.crc32(" ".join(tokens[start : start + RUN]).encode()), lines[start : start + RUN])
-        for start in range(len(tokens) - RUN + 1)
-    ]
+    spans = (slice(start, start + RUN) for start in range(len(tokens) - RUN + 1))
+    return [_Run(zlib.crc32(" ".join(tokens[span]).encode()), lines[span]) for span in spans]

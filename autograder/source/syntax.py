@@ -181,9 +181,8 @@ def _one_import_each(statement: ast.stmt | Broken, in_package: bool) -> Iterator
         # The graded file is in no package here, so its `from .helpers import f` loses the dot.
         level = statement.level if in_package else 0
         for name in statement.names if statement.module != "__future__" else ():
-            single = (
-                ast.ImportFrom(statement.module, [name], level) if statement.module or level else ast.Import([name])
-            )
+            has_source = statement.module or level
+            single = ast.ImportFrom(statement.module, [name], level) if has_source else ast.Import([name])
             yield ast.copy_location(single, statement)
     else:
         yield statement

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import sys
+from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,31 +24,30 @@ def student_sandbox() -> Sandbox:
     return Sandbox(method="landlock")
 
 
-def check(
-    file: Path | None, course: Path | None, questions: list[str], as_json: bool, watch: bool, debug: bool
-) -> bool:
+def check(options: Namespace) -> bool:
     """Whether every public test passed."""
-    with _workspace(file, course) as workspace:
-        if watch:
-            return _watch(workspace, file, questions, as_json)
+    file = options.file
+    with _workspace(file, options.course) as workspace:
+        if options.watch:
+            return _watch(workspace, file, options.question, options.json)
         work = workspace.work(file)
         with _busy():
-            report = workspace.check(work, questions)
-    _show(report, file, as_json)
-    if debug and not report.result.passed:
+            report = workspace.check(work, options.question)
+    _show(report, file, options.json)
+    if options.pdb and not report.result.passed:
         from autograder.student.debugger import debug_failure
 
         debug_failure(workspace, work, report, workspace.folder_of(file))
     return report.result.passed
 
 
-def submit(file: Path | None, course: Path | None) -> None:
-    with _workspace(file, course) as workspace:
+def submit(options: Namespace) -> None:
+    with _workspace(options.file, options.course) as workspace:
         from autograder.student.packing import pack
 
         with _busy():
-            report = pack(workspace, file)
-    _show(report, file, as_json=False)
+            report = pack(workspace, options.file)
+    _show(report, options.file, as_json=False)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """Makes a failing call again in the student's own process, under pdb."""
 
-import ast
 import linecache
 import os
 import pdb
@@ -60,10 +59,7 @@ def _load(work: Submission, names: set[str]) -> dict[str, Any]:
         for name in (file, os.path.normcase(os.path.abspath(file))):
             linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
     program = Program(work.code, names)
-    needed = program.dependencies.needed_for(names)
-    statements, _ = compile_program(
-        program, needed, compiler=lambda node, file: compile(ast.Module([node], []), file, "exec")
-    )
+    statements, _ = compile_program(program, program.dependencies.needed_for(names), is_plain=True)
     module = sys.modules["submission"] = ModuleType("submission")
     run_statements(statements, vars(module))  # the check has just listed those that fail
     return vars(module)

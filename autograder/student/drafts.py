@@ -1,21 +1,21 @@
 """Finds the work in a student's folder, which may hold anything else too."""
 
-import ast
 import contextlib
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.files.archives import MAX_FILE_BYTES, Files, Refused, is_clutter, read_path, text_name
+from autograder.files.archives import MAX_FILE_BYTES, Files, Refused, is_clutter, read_path
 from autograder.files.course import CHECKS
+from autograder.files.text import sendable
 from autograder.marking.recording import Recording
 from autograder.model.errors import UserError
 from autograder.model.submission import Submission
-from autograder.source import syntax
+from autograder.source.choosing import holds_answers
 from autograder.source.imports import imported_words
-from autograder.source.program import is_blank
 from autograder.source.reading import parse_file
 
 OTTER_TESTS = "tests"
@@ -32,14 +32,16 @@ def find_drafts(folder: Path, recording: Recording) -> list[Submission]:
     paths = [path for path in paths if not is_clutter(path.name) and path.stat().st_size <= MAX_FILE_BYTES]
     paths.sort(key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
     templates = [read_draft(path, recording) for path in paths if path.stem == recording.slug]
+    is_draft = partial(holds_answers, names=recording.names, template=recording.template)
     drafts: list[Submission] = []
     for path in paths:
         if template := next((found for found in templates if found.name == path.name), None):
-            if template.unreadable or any(_holds_answers(part, recording) for part in _with_modules(template)):
+            modules = (parse_file(name, content) for name, content in template.files.items() if name.endswith(".py"))
+            if template.unreadable or any(map(is_draft, [template, *modules])):
                 drafts.append(template)
             continue
         with contextlib.suppress(OSError):
-            if len(drafts) < _MAX_DRAFTS and _holds_answers(parse_file(path.name, path.read_bytes()), recording):
+            if len(drafts) < _MAX_DRAFTS and is_draft(parse_file(path.name, path.read_bytes())):
                 drafts.append(read_draft(path, recording))
     # A module that a draft imports is part of that draft.
     drafts = [draft for draft in drafts if not any(draft.name in other.files for other in drafts)] or drafts
@@ -50,7 +52,7 @@ def find_drafts(folder: Path, recording: Recording) -> list[Submission]:
 
 
 def read_draft(path: Path, recording: Recording) -> Submission:
-    draft = parse_file(text_name(path.name), path.read_bytes())
+    draft = parse_file(sendable(path.name), path.read_bytes())
     files = companions(path.parent, "\n".join(draft.code.values()), recording)
     files.pop(path.name, None)
     return replace(draft, files=files)
@@ -89,22 +91,3 @@ def _mentioned(folder: Path, source: str) -> Iterator[Path]:
                 parts = path.resolve().relative_to(folder).parts
                 if parts and parts[0] not in _GIVEN and not any(map(is_clutter, parts)):
                     yield folder.joinpath(*parts)
-
-
-def _with_modules(draft: Submission) -> list[Submission]:
-    return [draft, *(parse_file(name, content) for name, content in draft.files.items() if name.endswith(".py"))]
-
-
-def _holds_answers(file: Submission, recording: Recording) -> bool:
-    def is_answer(statement: ast.stmt | syntax.Broken) -> bool:
-        match statement:
-            case syntax.Broken(names=names):
-                return any(name in recording.names for name in names)
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-                return name in recording.names and not is_blank(statement)
-            case ast.Assign(targets=[ast.Name(name)]):
-                return name in recording.names
-        return False
-
-    sources = (source for source in file.code.values() if any(name in source for name in recording.names))
-    return any(is_answer(statement) for source in sources for statement in syntax.parse(source))

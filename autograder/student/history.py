@@ -128,13 +128,11 @@ def _without_replaced(cells: dict[str, str]) -> dict[str, str]:
     replaced: set[str] = set()
     for label, node in reversed(parsed):
         # The loader would take a stub that was run again for a leftover, and test the answer before it.
-        if isinstance(node, _Definition) and (
-            node.name in replaced or (node is not latest[node.name] and is_blank(latest[node.name]))
-        ):
-            for row in range(syntax.first_line(node) - 1, node.end_lineno or 0):
-                lines[label][row] = ""
-            continue
         if isinstance(node, _Definition):
+            if node.name in replaced or (node is not latest[node.name] and is_blank(latest[node.name])):
+                for row in range(syntax.first_line(node) - 1, node.end_lineno or 0):
+                    lines[label][row] = ""
+                continue
             replaced.add(node.name)
         replaced -= _held_by(node)
     return {label: "\n".join(rows) for label, rows in lines.items() if any(rows)}

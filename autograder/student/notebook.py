@@ -83,9 +83,8 @@ def _save_from_colab(workspace: Workspace) -> Path:
     path = workspace.folder / f"{workspace.marker.recording.slug}-colab.ipynb"
     reply = _message.blocking_request("get_ipynb", timeout_sec=60)
     if not reply:
-        raise UserError(
-            "Colab did not hand over the notebook; use File > Download > Download .ipynb, and hand that in."
-        )
+        fix = "use File > Download > Download .ipynb, and hand that in."
+        raise UserError("Colab did not hand over the notebook", fix)
     path.write_text(json.dumps(reply["ipynb"]), encoding="utf-8")
     return path
 
@@ -101,11 +100,11 @@ def _live_work(workspace: Workspace) -> Submission:
 def _workspace() -> Workspace:
     sandbox = student_sandbox()
     atexit.register(sandbox.close)
-    with contextlib.ExitStack() as on_failure:
-        on_failure.enter_context(sandbox)
-        workspace = Workspace.find(sandbox, _FOLDER)
-        on_failure.pop_all()
-    return workspace
+    try:
+        return Workspace.find(sandbox, _FOLDER)
+    except BaseException:
+        sandbox.close()
+        raise
 
 
 @contextlib.contextmanager

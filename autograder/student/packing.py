@@ -7,14 +7,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.files.archives import read_path, text_name, write_files, write_zip
-from autograder.files.markdown import is_markdown
+from autograder.files.archives import read_path, write_files, write_zip
+from autograder.files.notebooks import is_markdown
+from autograder.files.text import sendable
 from autograder.model.errors import UserError
 from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.reports.check import Check
 from autograder.source import syntax
-from autograder.source.written import written_answers
+from autograder.source.reading import written_answers
 from autograder.student.workspace import Workspace
 
 _KERNEL_VERDICTS = ".notebook-checks.json"
@@ -37,7 +38,7 @@ def pack(workspace: Workspace, file: Path | None, live: Submission | None = None
         raise UserError(f"{work.unreadable} Nothing was packed; save your work again, or give another file's name.")
 
     folder, slug = workspace.folder_of(file), workspace.marker.recording.slug
-    saved = file if file and file.is_file() else next(p for p in folder.iterdir() if text_name(p.name) == work.name)
+    saved = file if file and file.is_file() else next(p for p in folder.iterdir() if sendable(p.name) == work.name)
     name = slug + (".ipynb" if work.is_notebook else ".md" if is_markdown(work.name) else ".py")
     files = work.files | {work.name if name in work.files else name: saved.read_bytes()}
     path = folder / f"{slug}-submission.zip"
@@ -46,10 +47,8 @@ def pack(workspace: Workspace, file: Path | None, live: Submission | None = None
     packed = workspace.marker.read(lambda: read_path(path))
     report = workspace.check(replace(packed, review=work.review))
     warnings += _kernel_warnings(workspace, report.result, packed, live)
-    answered = written_answers(packed)
-    warnings += [
-        f"Your written answer `{id}` is empty." for id in workspace.marker.settings.written if id not in answered
-    ]
+    answered, asked = written_answers(packed), workspace.marker.settings.written
+    warnings += [f"Your written answer `{id}` is empty." for id in asked if id not in answered]
     result = replace(report.result, file=work.name)
     return replace(report, result=result, warnings=report.warnings + warnings, packed=str(path), contents=sorted(files))
 
@@ -78,9 +77,8 @@ def _kernel_warnings(workspace: Workspace, result: Result, saved: Submission, li
         )
     ran, written = _definitions(live) if live else {}, _definitions(saved)
     if changed := [name for name in ran if name in written and ran[name] != written[name] and name not in lost]:
-        warnings.append(
-            f"The saved file's {', '.join(changed)} is not what the kernel last ran. Save, and submit again."
-        )
+        names = ", ".join(changed)
+        warnings.append(f"The saved file's {names} is not what the kernel last ran. Save, and submit again.")
     return warnings
 
 

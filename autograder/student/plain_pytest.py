@@ -35,10 +35,8 @@ def pytest_runtestloop(session: pytest.Session) -> None:
 def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
     if _FEEDBACK not in item.stash:
         return None
-    feedback = item.stash[_FEEDBACK]
-    report = pytest.TestReport(
-        item.nodeid, item.location, {}, "failed" if feedback else "passed", feedback or None, "call"
-    )
+    text = item.stash[_FEEDBACK]
+    report = pytest.TestReport(item.nodeid, item.location, {}, "failed" if text else "passed", text or None, "call")
     item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
     item.ihook.pytest_runtest_logreport(report=report)
     item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)

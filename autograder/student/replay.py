@@ -9,8 +9,8 @@ import numpy as np
 from autograder.marking.display import named_arguments
 from autograder.marking.recording import Case
 from autograder.protocol import wire
-from autograder.protocol.calls import Call
 from autograder.protocol.codecs import Handle
+from autograder.protocol.messages import Call
 
 _MAX_LITERAL = 100
 _MAX_CALLS = 12

@@ -5,15 +5,17 @@ import __future__
 import ast
 import contextlib
 import marshal
+import sys
 from collections.abc import Callable, Collection, Iterable
-from types import CodeType
+from importlib.machinery import FileFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
 from msgspec.structs import replace
 
-from autograder.protocol import messages
-from autograder.protocol.channel import Channel, sendable
-from autograder.protocol.messages import Compiled, Problem
+from autograder.files.text import sendable
+from autograder.protocol.messages import Compiled, Open, Plan, Prepare, Problem
 from autograder.source import syntax
 from autograder.source.program import Program
 from autograder.worker.guard.library_rule import guard_calls
@@ -21,14 +23,12 @@ from autograder.worker.guard.tampering import alarms
 from autograder.worker.meter.instrument import instrument
 from autograder.worker.problems import problem_of
 
-
-def compile_statement(node: ast.stmt, file: str, metered: bool = False) -> CodeType:
-    guard_calls(node)
-    return _compile(node, file, metered)
+# A student's file of one of these names would be an accident, and would break every question.
+_NEVER_SHADOWED = ("numpy", "pandas", "scipy", "builtins", "sys", "__main__")
 
 
-def _compile(node: ast.stmt, file: str, metered: bool) -> CodeType:
-    first = alarms(node, file)
+def compile_statement(node: ast.stmt, file: str, metered: bool = False, is_plain: bool = False) -> CodeType:
+    first = [] if is_plain else alarms(node, file)
     module = instrument(node, file) if metered else ast.Module([node], [])
     module.body[:0] = first
     # An annotation that names a missing package must not lose the function.
@@ -36,23 +36,22 @@ def _compile(node: ast.stmt, file: str, metered: bool) -> CodeType:
 
 
 def compile_program(
-    program: Program,
-    indices: Iterable[int],
-    metered: Collection[int] = (),
-    compiler: Callable[[ast.stmt, str], CodeType] = compile_statement,
+    program: Program, indices: Iterable[int], metered: Collection[int] = (), is_plain: bool = False
 ) -> tuple[dict[int, Compiled], list[Problem]]:
     """These statements, and why any of the program's could not be read."""
     statements, broken = {}, list(program.broken)
     for index in indices:
         file, node, facts = program.statements[index]
         try:
-            code = metered_code = marshal.dumps(compiler(node, file))
+            if not is_plain:
+                guard_calls(node)
+            code = metered_code = marshal.dumps(compile_statement(node, file, is_plain=is_plain))
         except (SyntaxError, ValueError, RecursionError) as error:
             broken.append((file, syntax.broken(error, 0, tuple(facts.binds))))
             continue
         if index in metered:
             with contextlib.suppress(RecursionError):  # an expression hundreds deep still runs, uncounted
-                metered_code = marshal.dumps(_compile(node, file, metered=True))
+                metered_code = marshal.dumps(compile_statement(node, file, metered=True))
         names, modules = sorted(facts.binds), sorted(facts.modules)
         statements[index] = Compiled(file, node.lineno, code, metered_code, names, modules, facts.passive)
     problems = [Problem(b.error, sendable(b.message, 500), file, b.line, names=list(b.names)) for file, b in broken]
@@ -89,17 +88,43 @@ def run_statements(
     return list(problems.values())
 
 
-class Planner:
+def plan(setup: Prepare) -> Plan:
     """Even parsing happens in a worker, since a file can be made to crash the parser."""
+    program = Program(setup.code, setup.names, setup.local_modules)
+    needed = {name: program.dependencies.needed_for([name]) for name in setup.names}
+    vital = {name: program.dependencies.vital_to([name]) for name in setup.names}
+    metered = {index for name in setup.metered for index in needed[name]}
+    statements, problems = compile_program(program, sorted(set().union(*needed.values())), metered)
+    return Plan(statements, needed, vital, problems)
 
-    def __init__(self, channel: Channel | None, setup: messages.Prepare) -> None:
-        self.setup = setup
 
-    def answer(self, _: messages.Begin) -> messages.Plan:
-        setup = self.setup
-        program = Program(setup.code, setup.names, setup.local_modules)
-        needed = {name: program.dependencies.needed_for([name]) for name in setup.names}
-        vital = {name: program.dependencies.vital_to([name]) for name in setup.names}
-        metered = {index for name in setup.metered for index in needed[name]}
-        statements, problems = compile_program(program, sorted(set().union(*needed.values())), metered)
-        return messages.Plan(statements, needed, vital, problems)
+def import_from_here(setup: Open, problems: list[Problem]) -> None:
+    """Imports the student's own modules by the graded file's rules, ahead of the modules that this process holds.
+
+    What no other file can want of a module is not run. Each statement that is lost is added to `problems`.
+    """
+    home = Path.cwd()
+
+    class Loader(SourceFileLoader):
+        def exec_module(self, module: ModuleType) -> None:
+            file = Path(self.path).relative_to(home).as_posix()
+            code = {file: syntax.script_text(self.get_data(self.path))}
+            program = Program(code, (), setup.local_modules, in_package=bool(module.__package__))
+            defined = (facts.binds for _, _, facts in program.statements if facts.passive and not facts.modules)
+            needed = program.dependencies.needed_for({"__all__", *setup.shared}.union(*defined))
+            statements, unread = compile_program(program, needed, set(needed) if setup.metered else ())
+            failed = run_statements(statements, vars(module), setup.metered)
+            problems.extend(replace(problem, statement=-1) for problem in (*unread, *failed))
+
+    def find_in(entry: str) -> FileFinder:
+        folder = Path(entry).resolve()
+        if folder.is_file() or not folder.is_relative_to(home):
+            raise ImportError
+        return FileFinder(str(folder), (Loader, [".py"]))
+
+    own = {name for name in setup.local_modules if name not in _NEVER_SHADOWED and name in sys.modules}
+    own = {name for name in own if (home / f"{name}.py").exists() or (home / name / "__init__.py").exists()}
+    for name in [name for name in sys.modules if name.partition(".")[0] in own] if own else ():
+        del sys.modules[name]
+    sys.path_hooks.insert(0, find_in)
+    sys.path.insert(0, str(home))

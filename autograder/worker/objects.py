@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from autograder.protocol import messages, wire
-from autograder.protocol.calls import Call
+from autograder.protocol import wire
 from autograder.protocol.codecs import Handle, WireError
-from autograder.protocol.messages import Reply
+from autograder.protocol.messages import Call, Perform, Reply
 
 
 class Objects:
@@ -20,9 +19,7 @@ class Objects:
     def find(self, call: Call, namespace: Mapping[str, Any]) -> Any:
         return getattr(self.kept[call.on.key], call.name) if call.on else namespace[call.name]
 
-    def perform(
-        self, request: messages.Perform, target: Any, meter: AbstractContextManager[None] | None = None
-    ) -> Reply:
+    def perform(self, request: Perform, target: Any, meter: AbstractContextManager[None] | None = None) -> Reply:
         """`target` is what `find` found."""
         self.step += 1
         call = request.call
@@ -30,7 +27,7 @@ class Objects:
         given: dict[int | str, Any] = dict([*enumerate(args), *kwargs.items()]) if request.wants_changes else {}
         before = {key: wire.encode(value, self.keep) for key, value in given.items()}
         if call.mode == "each":
-            args = tuple(map(_plain, args))
+            args = tuple(column.tolist() if getattr(column, "ndim", 0) == 1 else column for column in args)
         # Encoding is metered too, since it is what runs a generator.
         with meter or nullcontext():
             value = wire.encode(self._outcome(call, target, args, kwargs), self.keep, request.most_items)
@@ -38,14 +35,11 @@ class Objects:
         return Reply(value, {key: encoded for key, encoded in after.items() if encoded != before[key]})
 
     def _outcome(self, call: Call, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if call.mode == "get":
-            value = target
-        elif call.mode == "each":
-            value = None
+        if call.mode == "each":
             for row in zip(*args, strict=True):
                 target(*row, **kwargs)
-        else:
-            value = target(*args, **kwargs)
+            return None
+        value = target if call.mode == "get" else target(*args, **kwargs)
         # An instance stays an object even when its class extends list or dict.
         if isinstance(target, type) or any(value is kept for kept in self.kept.values()):
             value = self.keep(value)
@@ -61,7 +55,3 @@ class Objects:
         methods = [name for name in dir(type(value)) if callable(getattr(type(value), name, None))]
         methods += [name for name, held in getattr(value, "__dict__", {}).items() if callable(held)]
         return Handle(key, type(value).__name__, tuple(name for name in methods if name[0] != "_"))
-
-
-def _plain(column: Any) -> Any:
-    return column.tolist() if getattr(column, "ndim", 0) == 1 else column

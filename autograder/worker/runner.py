@@ -4,16 +4,16 @@ import builtins
 import sys
 from types import ModuleType
 
-from autograder.protocol import messages
-from autograder.protocol.channel import Channel, sendable
+from autograder.files.text import sendable
+from autograder.protocol.channel import Channel
 from autograder.protocol.codecs import WireError
-from autograder.protocol.messages import Obstacle, Problem, Reply
-from autograder.worker import helpers, randomness
+from autograder.protocol.messages import Load, Loaded, Obstacle, Open, Perform, Problem, Reached, Reply
+from autograder.worker import randomness
 from autograder.worker.guard import dynamic
 from autograder.worker.guard.gate import Gate
 from autograder.worker.guard.library_rule import PERMIT, LibraryRule
 from autograder.worker.guard.tampering import Watchdog
-from autograder.worker.loader import run_statements
+from autograder.worker.loader import import_from_here, run_statements
 from autograder.worker.meter.hooks import Hooks
 from autograder.worker.meter.tally import Tally
 from autograder.worker.objects import Objects
@@ -22,7 +22,7 @@ from autograder.worker.stage import MAX_PRINTED, Printed, set_stage
 
 
 class Runner:
-    def __init__(self, channel: Channel, setup: messages.Open) -> None:
+    def __init__(self, channel: Channel, setup: Open) -> None:
         self.channel, self.setup = channel, setup
         self.objects = Objects()
         self.rule = LibraryRule(setup.allowed)
@@ -36,7 +36,7 @@ class Runner:
         sys.modules.setdefault(setup.module, module)
         self.namespace = vars(module)
         vars(builtins).update({PERMIT: Gate(self.rule).permit, "display": print})
-        helpers.install(setup, self.lost)
+        import_from_here(setup, self.lost)
         dynamic.install(setup.metered)
         if setup.metered:
             hooks = Hooks(self.rule, set(setup.files), {setup.module, *setup.local_modules})
@@ -47,10 +47,10 @@ class Runner:
         self.watchdog = Watchdog(channel.send)
         set_stage(self._note_denial)
 
-    def answer(self, request: messages.Load | messages.Perform) -> messages.Loaded | Reply:
-        if isinstance(request, messages.Load):
+    def answer(self, request: Load | Perform) -> Loaded | Reply:
+        if isinstance(request, Load):
             failed = run_statements(request.statements, self.namespace, self.setup.metered, self._announce)
-            return messages.Loaded([*self._take_lost(), *failed])
+            return Loaded([*self._take_lost(), *failed])
         if request.starts_afresh:
             self.objects = Objects()
             randomness.seed(0)
@@ -61,16 +61,13 @@ class Runner:
         printed = sys.stdout = sys.stderr = Printed()
         reply = self._perform(request)
         self.watchdog.look(self.namespace)
-        reply.printed, reply.denied, reply.lost = (
-            sendable(printed.getvalue(), MAX_PRINTED),
-            self.denied,
-            self._take_lost(),
-        )
+        reply.printed = sendable(printed.getvalue(), MAX_PRINTED)
+        reply.denied, reply.lost = self.denied, self._take_lost()
         if self.tally and request.order:
             reply.reading = self.tally.reading()
         return reply
 
-    def _perform(self, request: messages.Perform) -> Reply:
+    def _perform(self, request: Perform) -> Reply:
         self.rule.enforced, self.rule.breach = True, None
         try:
             target = self.rule.permit(self.objects.find(request.call, self.namespace))
@@ -84,7 +81,7 @@ class Runner:
         return Reply(forbidden=problem_of(self.rule.breach, self.setup.files)) if self.rule.breach else reply
 
     def _announce(self, statement: int) -> None:
-        self.channel.send(messages.Reached(statement))
+        self.channel.send(Reached(statement))
 
     def _take_lost(self) -> list[Problem]:
         problems, self.lost[:] = self.lost[:100], []

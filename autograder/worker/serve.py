@@ -3,37 +3,45 @@
 import contextlib
 import errno
 import os
-import pkgutil
+import socket
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from autograder.files.text import sendable
 from autograder.protocol import messages
-from autograder.protocol.channel import Channel, sendable
+from autograder.protocol.channel import Channel
+from autograder.worker.loader import plan
+from autograder.worker.runner import Runner
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EEXIST, errno.EISDIR, errno.ENOTDIR)
-# By name, since the kernel imports IPython.
-_HANDLERS: dict[type, str] = {
-    messages.Probe: "probe:Prober",
-    messages.Prepare: "loader:Planner",
-    messages.Open: "runner:Runner",
-    messages.OpenNotebook: "kernel.kernel:Kernel",
-}
 
 
 def serve(channel: Channel) -> None:
     move_in: messages.MoveIn = channel.receive()
-    files, setup = [channel.receive() for _ in range(move_in.files)], channel.receive()
+    files = [channel.receive() for _ in range(move_in.files)]
     try:
         _move_in(Path(os.fsdecode(move_in.folder)), files)
-        handler = pkgutil.resolve_name(f"{__package__}.{_HANDLERS[type(setup)]}")(channel, setup)
+        answer = _handler(channel, move_in.setup)
     except Exception as error:
         channel.send(messages.Ready(unable=sendable(f"{type(error).__name__}: {error}", 500)))
         return
     channel.send(messages.Ready())
     with contextlib.suppress(EOFError):
         while True:
-            channel.send(handler.answer(channel.receive()))
+            channel.send(answer(channel.receive()))
+
+
+def _handler(channel: Channel, setup: messages.Setup) -> Callable[[Any], Any]:
+    if isinstance(setup, messages.OpenNotebook):
+        from autograder.worker.kernel.kernel import Kernel  # which starts IPython
+
+        return Kernel(channel, setup).answer
+    if setup:
+        return Runner(channel, setup).answer
+    return lambda request: plan(request) if isinstance(request, messages.Prepare) else _find_gaps(request)
 
 
 def serve_standard_streams() -> None:
@@ -60,3 +68,19 @@ def _move_in(scratch: Path, files: list[messages.Put]) -> None:
     os.chdir(home)
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
     sys.dont_write_bytecode = True
+
+
+def _find_gaps(probe: messages.Probe) -> messages.Gaps:
+    """Tries what the confinement must deny."""
+    files, folder = map(os.fsdecode, probe.files), os.fsdecode(probe.folder)
+    attempts: dict[str, Callable[[], object]] = {f"read {file}": Path(file).read_bytes for file in files}
+    attempts["write outside its folder"] = Path(folder, "written").touch
+    attempts["open a socket"] = socket.socket
+    attempts["signal the grader"] = lambda: os.kill(os.getppid(), 0)
+    attempts["start processes"] = lambda: os.fork() or os._exit(0)
+    gaps = []
+    for description, attempt in attempts.items():
+        with contextlib.suppress(OSError):
+            attempt()
+            gaps.append(sendable(description, 500))
+    return messages.Gaps(gaps)

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.protocol.messages import Obstacle
-from autograder.worker import obstacles, randomness
+from autograder.worker import randomness
+from autograder.worker.problems import watch_denials
 
 MAX_PRINTED = 2000
 
@@ -19,7 +20,7 @@ def set_stage(on_denial: Callable[[Obstacle], None]) -> None:
     _use_threads_for_processes()
     randomness.replace_entropy()
     randomness.seed(0)
-    obstacles.watch(on_denial)
+    watch_denials(on_denial)
 
 
 class Printed(io.StringIO):

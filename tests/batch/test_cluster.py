@@ -12,7 +12,7 @@ import psutil
 import pytest
 from support import ROOT, SOLUTION, grades, wait_for, with_double
 
-from autograder.batch import cluster
+from autograder.batch import machines
 from autograder.cli import main
 from autograder.files.archives import write_zip
 
@@ -97,6 +97,6 @@ def test_a_cluster_without_workers_is_named(dask, grade, write, monkeypatch):
     address, workers = dask
     for worker in workers:
         worker.kill()
-    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(machines, "_PATIENCE_SECONDS", 1)
     write({"a.py": SOLUTION})
     assert "No scheduler with a worker answers" in grade("a.py", "--scheduler", address, status=2)

@@ -10,8 +10,7 @@ from support import SOLUTION, grades, with_double
 from autograder.model.assignment import Assignment
 from autograder.model.grades import Grade
 from autograder.model.results import CaseResult, Failure, Growth, Place, QuestionResult, Result
-from autograder.reports.overview import Struggles, report_page
-from autograder.reports.pages import feedback_page
+from autograder.reports.pages import Struggles, feedback_page, report_page
 
 MARKUP = "</script><img src=x>[red]"
 ASSIGNMENT = Assignment("Title", {"q": 2}, 2)

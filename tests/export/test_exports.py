@@ -14,8 +14,7 @@ import pytest
 from student_support import student_environment, unpack
 from support import BANK, SOLUTION, TOY, scores, with_double
 
-from autograder.export.build import build
-from autograder.export.grader_zips import SCRIPTS, gradescope_files, otter_files
+from autograder.export.build import SCRIPTS, build, gradescope_files, otter_files
 from autograder.export.templates import Templates
 from autograder.files.archives import write_files, write_zip
 from autograder.files.notebooks import write_cells

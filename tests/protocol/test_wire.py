@@ -7,9 +7,10 @@ import pytest
 import scipy.sparse
 
 from autograder.protocol import messages, wire
-from autograder.protocol.calls import Call, pack_arguments
 from autograder.protocol.channel import RESPONSES, frame
 from autograder.protocol.codecs import Handle, WireError
+from autograder.protocol.messages import Call
+from autograder.protocol.wire import pack_arguments
 from autograder.worker.objects import Objects
 
 

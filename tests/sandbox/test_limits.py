@@ -3,7 +3,6 @@
 import pytest
 from support import FULL, first_failure, scores, with_double
 
-from autograder.protocol import messages
 from autograder.sandbox.host import Sandbox
 
 CPU = "0.6 s of CPU time (limits.seconds)"
@@ -67,7 +66,7 @@ def test_a_spawned_worker_keeps_the_limits(mark, fault):
 
 def test_an_interrupted_close_does_not_end_a_worker_twice(toy):
     with Sandbox() as sandbox:
-        worker = sandbox.start(messages.Prepare({}, [], [], []), toy.settings.limits)
+        worker = sandbox.start(None, toy.settings.limits)
         end, calls = worker._end, []
 
         def interrupted():

@@ -6,8 +6,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from support import FULL, SOLUTION, first_failure, scores
 
-from autograder.source.reading import parse_file
-from autograder.source.written import written_answers
+from autograder.source.reading import parse_file, written_answers
 
 TALLY = SOLUTION[SOLUTION.index("class Tally") :]
 CELLS = [

@@ -13,8 +13,8 @@ from autograder.model.assignment import Assignment
 from autograder.source import syntax
 from autograder.source.choosing import choose
 from autograder.source.imports import imported_modules
+from autograder.source.reading import written_answers
 from autograder.source.similarity import fingerprints
-from autograder.source.written import written_answers
 from autograder.student.drafts import find_drafts
 
 ASSIGNMENT = Assignment("Toy", FULL, 6, slug="toy", names=list(FULL))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from support import BANK, SOLUTION, notebook, with_double
 
 from autograder.files.archives import write_files
-from autograder.marking.comparing.comparisons import close
+from autograder.marking.comparing import close
 from autograder.marking.course_marker import CourseMarker
 from autograder.marking.display import named_arguments
 from autograder.protocol import wire

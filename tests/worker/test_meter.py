@@ -9,9 +9,9 @@ import warnings
 
 import pytest
 
-from autograder.protocol.metering import Order
+from autograder.protocol.messages import Order
 from autograder.worker.guard.gate import Gate
-from autograder.worker.guard.library_rule import PERMIT, LibraryRule
+from autograder.worker.guard.library_rule import PERMIT, LibraryRule, guard_calls
 from autograder.worker.loader import compile_statement
 from autograder.worker.meter.hooks import Hooks
 
@@ -34,6 +34,7 @@ def run(source, metered, namespace=None):
     with hooks.tally.counting("all"), warnings.catch_warnings(action="ignore"):
         for statement in ast.parse(source).body:
             try:
+                guard_calls(statement)
                 exec(compile_statement(statement, FILE, metered), namespace)
             except Exception as error:
                 lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == FILE]

@@ -20,11 +20,7 @@ def main(checks: Path) -> None:
 
 def feedback_by_question(result: Result) -> dict[str, list[str]]:
     """The public cases as they stand on their own, then every case as it counts."""
-    feedback = {}
-    for question in result.questions:
-        public = [case.before_release() for case in question.cases if not case.hidden]
-        feedback[question.id] = [printable(case.feedback()) for case in (*public, *question.cases)]
-    return feedback
+    return {q.id: [printable(case.feedback()) for case in q.public_part().cases + q.cases] for q in result.questions}
 
 
 def _handed_in() -> Files:

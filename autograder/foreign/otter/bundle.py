@@ -1,6 +1,8 @@
 """An otter autograder zip: its settings, tests and support files."""
 
+import ast
 import contextlib
+import dataclasses
 import io
 import re
 import sys
@@ -95,17 +97,14 @@ def _unhonoured(settings: Config, path: Path) -> list[str]:
     if settings.lang != "python":
         raise UserError(f"{path} is an {settings.lang.upper()} assignment, and only Python is graded; use otter.")
     if settings.grade_from_log:
-        raise UserError(
-            f"{path} sets grade_from_log, which would load students' pickles; turn it off to grade the notebooks."
-        )
+        fix = "turn it off to grade the notebooks."
+        raise UserError(f"{path} sets grade_from_log, which would load students' pickles", fix)
     notices = []
     for plugin in settings.plugins:
         name = plugin if isinstance(plugin, str) else ", ".join(plugin)
         if not _HARMLESS_PLUGINS.fullmatch(name):
-            raise UserError(
-                f"{path} uses the plugin {name}, which could change scores and is not run here; "
-                "remove it from otter_config.json, or use otter."
-            )
+            fix = "remove it from otter_config.json, or use otter."
+            raise UserError(f"{path} uses the plugin {name}, which could change scores and is not run here", fix)
         notices.append(f"The plugin {name} is not run.")
     if settings.pdf or settings.token:
         notices.append(f"The {'pdf' if settings.pdf else 'token'} setting is ignored: no PDF is made or uploaded.")
@@ -150,3 +149,23 @@ def _inside(support: Path) -> Iterator[None]:
         for name in set(sys.modules) - before:
             if str(getattr(sys.modules[name], "__file__", "")).startswith(str(support)):
                 del sys.modules[name]
+
+
+def public_source(source: str, test: TestFile) -> str:
+    """A test file without what its hidden cases hold. They keep their places, so that every case keeps its number."""
+    if all(isinstance(case.body, str) for case in test.test_cases):
+        cases = [
+            {"code": "", "hidden": True} if case.hidden else dataclasses.asdict(case) | {"code": case.body}
+            for case in test.test_cases
+        ]
+        spec = {"name": test.name, "suites": [{"cases": [case | {"points": None} for case in cases]}]}
+        return f"OK_FORMAT = True\ntest = {spec!r}"
+    hidden = {case.body.test_func.__name__ for case in test.test_cases if case.hidden}
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef) and node.name in hidden:
+            node.body = [ast.Pass()]
+            for call in node.decorator_list:
+                if isinstance(call, ast.Call):
+                    call.keywords = [word for word in call.keywords if not str(word.arg).endswith("_message")]
+    return ast.unparse(tree)

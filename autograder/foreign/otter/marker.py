@@ -11,15 +11,13 @@ from msgspec.structs import replace
 from autograder.files.archives import Files
 from autograder.foreign.notebook_run import ForeignTest, InCell, NotebookRun, Transcript
 from autograder.foreign.otter import LIMITS, scoring
-from autograder.foreign.otter.bundle import read_bundle
+from autograder.foreign.otter.bundle import public_source, read_bundle
 from autograder.foreign.otter.notebook import LabelledCell, assignment_name, cells_of, find_work, layout_use
-from autograder.foreign.otter.public import public_source
 from autograder.marking.marker import Marker
 from autograder.model.assignment import Assignment, Limits
 from autograder.model.results import Result
 from autograder.model.submission import Submission
-from autograder.protocol import messages
-from autograder.protocol.messages import CaseEnded
+from autograder.protocol.messages import CaseEnded, OpenNotebook
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.worker import Stopped
 from autograder.source.imports import imported_modules
@@ -34,14 +32,10 @@ class OtterMarker(Marker):
     def __init__(self, path: Path, limits: Limits = LIMITS) -> None:
         self.bundle, self.limits = read_bundle(path), limits
         bundle, is_secret = self.bundle, not self.bundle.settings.show_hidden
-        self._tests = {
-            stem: ForeignTest(
-                source,
-                [is_secret and bool(case.hidden) for case in bundle.tests[stem].test_cases],
-                public_source(source, bundle.tests[stem]),
-            )
-            for stem, source in bundle.sources.items()
-        }
+        self._tests: dict[str, ForeignTest] = {}
+        for stem, source in bundle.sources.items():
+            hidden = [is_secret and bool(case.hidden) for case in bundle.tests[stem].test_cases]
+            self._tests[stem] = ForeignTest(source, hidden, public_source(source, bundle.tests[stem]))
         self._support = {path.name for path in bundle.support.iterdir()}
         modules = (path.read_text(errors="replace") for path in bundle.support.rglob("*.py"))
         self._course_code = "\n".join([*bundle.sources.values(), *modules])
@@ -86,7 +80,7 @@ class OtterMarker(Marker):
         code = "\n".join([*cells, *submission.scripts().values()])
         support, layout = bytes(sandbox.share(self.bundle.support)), layout_use(f"{code}\n{self._course_code}")
         name, seed = PurePosixPath(submission.name).name, self.bundle.settings.seed
-        setup = messages.OpenNotebook(name, cells, set(), list(self._tests), support, seed, layout)
+        setup = OpenNotebook(name, cells, set(), list(self._tests), support, seed, layout)
         imports = imported_modules(code) | self._course_imports
         return NotebookRun(sandbox, self.limits, setup, submission.files, imports, self._tests)
 
@@ -116,19 +110,13 @@ class OtterMarker(Marker):
         for place, stop in run.stops.items():
             if isinstance(place, InCell):
                 notes.append(f"A statement in {cells[place.cell].label} {stop.deed}, and was left out.")
-        ended = [
-            (stem, case)
-            for stem, cases in transcript.cases.items()
-            for case in cases.values()
-            if isinstance(case, CaseEnded)
-        ]
+        outcomes = ((stem, case) for stem, cases in transcript.cases.items() for case in cases.values())
+        ended = [(stem, case) for stem, case in outcomes if isinstance(case, CaseEnded)]
         if run.stops or any(case.escaped for _, case in ended):
             notes.append("Unlike otter: a hang or crash cost only the tests that it affected.")
         if forgiven := dict.fromkeys(self.bundle.tests[stem].name for stem, case in ended if case.forgiven):
-            notes.append(
-                f"Unlike otter: {', '.join(forgiven)} lost nothing "
-                "for NumPy 2 printing values as np.True_ or np.float64(1.5)."
-            )
+            cause = "NumPy 2 printing values as np.True_ or np.float64(1.5)"
+            notes.append(f"Unlike otter: {', '.join(forgiven)} lost nothing for {cause}.")
         return notes
 
 

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from autograder.files.archives import Files
@@ -31,22 +30,12 @@ class LabelledCell(NamedTuple):
     source: str
 
 
-class _Cell(msgspec.Struct):
-    cell_type: str = ""
-    metadata: Any = None
-
-
-class _Notebook(msgspec.Struct):
-    cells: list[_Cell]
-    metadata: Any = None
-
-
 def find_work(files: Files, assignment: Assignment, support: Collection[str]) -> Submission:
     """As in otter, a notebook comes before any script. Where otter gives up on several, the fullest is graded."""
     paths = {name: PurePosixPath(name) for name in files}
     given = {*support, "__init__.py"}
     own = {name: files[name] for name, path in paths.items() if path.name not in given and path.parent.name != "tests"}
-    notebooks = {name: content for name, content in own.items() if _is_notebook(name, content)}
+    notebooks = [name for name in own if name.lower().endswith(".ipynb") or looks_like_notebook(own[name])]
     path, found = pick(own or files, assignment, notebooks)
     if found.unreadable:
         return found
@@ -57,10 +46,6 @@ def find_work(files: Files, assignment: Assignment, support: Collection[str]) ->
         review = f"{path} was exported from a notebook, and as in otter some of its cells did not run."
     beside = {name: content for name, content in folder_of(path, files).items() if not name.startswith("tests/")}
     return replace(found, name=path, files=beside, review=review)
-
-
-def _is_notebook(name: str, content: bytes) -> bool:
-    return name.lower().endswith(".ipynb") or looks_like_notebook(content)
 
 
 def _hides_code(source: str) -> bool:
@@ -74,8 +59,8 @@ def assignment_name(submission: Submission) -> Any:
 def cells_of(submission: Submission, settings: Config) -> list[LabelledCell]:
     """What otter's GradingPreprocessor makes of the cells. That class cannot be imported without nbconvert."""
     code = (LabelledCell(*cell) for cell in submission.code.items())
-    cells = []
-    for cell in _decoded(submission).cells if submission.is_notebook else [_Cell("code")] * len(submission.code):
+    cells = [] if submission.is_notebook else list(code)
+    for cell in _decoded(submission).cells if submission.is_notebook else ():
         labelled = next(code) if cell.cell_type == "code" else None
         tags, tests = _list(cell.metadata, "tags"), _list(cell.metadata, "otter", "tests")
         if "otter_ignore" in tags or _get(cell.metadata, "otter", "ignore"):
@@ -87,10 +72,7 @@ def cells_of(submission: Submission, settings: Config) -> list[LabelledCell]:
     if settings.seed is None:
         return cells
     seed = f"{settings.seed_variable} = {settings.seed}\n" if settings.seed_variable else "__reseed__()\n"
-    return [
-        labelled if labelled.source.startswith("%%") else LabelledCell(labelled.label, seed + labelled.source)
-        for labelled in cells
-    ]
+    return [cell if cell.source.startswith("%%") else cell._replace(source=seed + cell.source) for cell in cells]
 
 
 def layout_use(code: str) -> Layout:
@@ -100,8 +82,8 @@ def layout_use(code: str) -> Layout:
     return "sized" if _NEEDS_ROOM.search(code) else "unseen"
 
 
-def _decoded(submission: Submission) -> _Notebook:
-    return decode_notebook(submission.files[PurePosixPath(submission.name).name], _Notebook)
+def _decoded(submission: Submission) -> Any:
+    return decode_notebook(submission.files[PurePosixPath(submission.name).name])
 
 
 def _get(value: Any, *keys: str) -> Any:

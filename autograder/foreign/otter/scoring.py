@@ -7,6 +7,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import PurePosixPath
 from textwrap import dedent
 
@@ -19,6 +20,7 @@ from autograder.protocol.messages import CaseEnded
 from autograder.sandbox.worker import Stopped
 from autograder.worker.kernel.otter_classes import GradingResults, TestCaseResult, TestFile
 
+_rounded = partial(round, ndigits=DECIMALS)
 _PASSED, _FAILED = "✅ Test case passed", "❌ Test case failed\n"
 _BLOCK = r"((?:(?:    .*)?\n)+)"
 _EXAMPLE = re.compile(
@@ -97,10 +99,6 @@ def final_grades(questions: Mapping[str, float], results: Iterable[tuple[str, Re
         ]
     )
     return table.getvalue().encode()
-
-
-def _rounded(points: float) -> float:
-    return round(points, DECIMALS)
 
 
 def _file(student: str, result: Result) -> str:

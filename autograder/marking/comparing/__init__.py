@@ -1,1 +1,203 @@
-"""Tells whether an answer is the reference's, in one form or another."""
+"""Comparisons that know which differences are harmless. Each gives a function `(got, want, args)`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograder.marking.comparing.containers import Mismatch, as_array, as_parts, is_compound, wrong_type
+from autograder.marking.comparing.labels import has_labels, have_same_labels, readings, with_columns_of
+from autograder.protocol.codecs import Handle
+
+Comparison = Callable[[Any, Any, tuple[Any, ...]], None]
+
+RTOL = ATOL = 1e-5
+
+
+def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False) -> Comparison:
+    """The same values in any container. Floats may differ by `atol + rtol * abs(want)`.
+
+    Labelled rows are matched by label, and with `ordered` they must come in the reference's order too.
+    """
+
+    def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        if want is None:
+            if got is not None:
+                raise Mismatch("values", "Expected None.")
+        elif isinstance(want, Handle):
+            if not isinstance(got, Handle):
+                raise wrong_type(got, f"a {want.type_name}")
+        elif isinstance(want, dict):
+            if hasattr(got, "iloc") and got.ndim == 1 and got.index.is_unique:
+                got = got.to_dict()
+            if not isinstance(got, dict):
+                raise wrong_type(got, "a dict")
+            if got.keys() != want.keys():
+                raise Mismatch("shape", "The keys differ.")
+            compare(tuple(got[key] for key in want), tuple(want.values()), args)
+        elif isinstance(want, set):
+            any_order(rtol=rtol, atol=atol)(got, list(want), args)
+        elif is_compound(want):
+            parts(*[compare] * len(want))(got, want, args)
+        else:
+            *others, last = readings(got, want, args, ordered)
+            if not any(_agree(*_arrays(other, want), rtol, atol).all() for other in others):
+                compare_cells(last, want)
+
+    def compare_cells(got: Any, want: Any) -> None:
+        if hasattr(got, "columns") and hasattr(want, "columns"):
+            if got.shape != want.shape:
+                raise Mismatch("shape", f"Expected shape {want.shape}, but got shape {got.shape}.")
+            # Column by column, since each has a type of its own.
+            for (name, ours), (_, theirs) in zip(want.items(), got.items(), strict=True):
+                try:
+                    compare_cells(theirs, ours)
+                except Mismatch as mismatch:
+                    raise Mismatch(mismatch.kind, f"In column {name!r}: {mismatch}") from None
+        else:
+            labels = want.index.tolist() if hasattr(want, "iloc") and has_labels(want.index) else None
+            _require(*_arrays(got, want), rtol, atol, labels)
+
+    return _equivalence(compare)
+
+
+def parts(*comparisons: Comparison) -> Comparison:
+    """A tuple, with one comparison for each part."""
+
+    def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        mismatches = []
+        for index, (part, comparison) in enumerate(zip(as_parts(got, len(want)), comparisons, strict=True)):
+            try:
+                comparison(part, want[index], args)
+            except Mismatch as mismatch:
+                mismatches.append(Mismatch(mismatch.kind, f"In part [{index}] of the answer: {mismatch}"))
+        if mismatches:
+            raise min(mismatches, key=lambda mismatch: ("type", "shape", "values").index(mismatch.kind))
+
+    return _equivalence(compare) if all(map(is_equivalence, comparisons)) else compare
+
+
+def up_to_sign(rtol: float = RTOL, atol: float = ATOL) -> Comparison:
+    """Each row, or its negative."""
+
+    def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        got, want = _arrays(got, want)
+        signs = np.where((got * want).sum(axis=-1, keepdims=True) < 0, -1, 1)
+        _require(got, want * signs, rtol, atol)
+
+    return _equivalence(compare)
+
+
+def any_order(axis: int = 0, rtol: float = RTOL, atol: float = ATOL) -> Comparison:
+    """The same entries, rows (axis 0) or columns (axis 1), in any order."""
+
+    def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        if have_same_labels(got, want) and got.ndim == want.ndim == 1 and has_labels(want.index):
+            return close(rtol, atol)(got, want, ())  # each value has a label to go with
+        got = got if axis else with_columns_of(want, got)
+        got, want = _arrays(list(got) if isinstance(got, set) else got, want)
+        got, want = np.moveaxis(got, axis, 0), np.moveaxis(want, axis, 0)
+        unused = np.ones(len(got), bool)
+        for index, wanted in enumerate(want):
+            fits = unused & _agree(got, wanted, rtol, atol).reshape(len(got), -1).all(axis=1)
+            if not fits.any():
+                what = "entry" if want.ndim == 1 else "column" if axis else "row"
+                raise Mismatch("values", f"Nothing in the answer matches the expected {what} {index}.")
+            unused[fits.argmax()] = False
+
+    return _equivalence(compare)
+
+
+def up_to_relabelling() -> Comparison:
+    """The same partition, under any labels."""
+
+    def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        ours, theirs = as_array(want).tolist(), as_array(got, np.shape(want)).tolist()
+        if not len(set(zip(ours, theirs, strict=True))) == len(set(ours)) == len(set(theirs)):
+            raise Mismatch("values", "The groups differ, however they are labelled.")
+
+    return _equivalence(compare)
+
+
+def as_good_as(loss: Callable[..., float], rtol: float = RTOL, atol: float = ATOL) -> Comparison:
+    """Any optimum: `loss(answer, *args)` is no higher than for the reference's answer."""
+
+    def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        theirs, best = loss(_shaped_like(got, want), *args), loss(want, *args)
+        if not theirs <= best + atol + rtol * abs(best):
+            raise Mismatch("values", f"This answer's loss is {theirs:.6g}, and {best:.6g} is possible.")
+
+    return compare
+
+
+def any_of(winners: Callable[..., Any]) -> Comparison:
+    """Any tied winner: `winners(*args)` lists the valid values, or one such list for each entry."""
+
+    def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        got, want = _arrays(got, want)
+        options = winners(*args) if want.ndim else [winners(*args)]
+        for index, (value, valid) in enumerate(zip(got.reshape(-1), options, strict=True)):
+            if not _agree(value, as_array(list(valid)), 1e-9, 0).any():
+                where, choices = f" at [{index}]" if want.ndim else "", " or ".join(map(str, valid))
+                raise Mismatch("values", f"Wrong value{where}: expected {choices}, got {value}.")
+
+    return compare
+
+
+def is_equivalence(comparison: Comparison) -> bool:
+    """Whether it accepts only the expected answer, in one form or another."""
+    return hasattr(comparison, "is_equivalence")
+
+
+def _equivalence(comparison: Comparison) -> Comparison:
+    vars(comparison)["is_equivalence"] = True
+    return comparison
+
+
+def _shaped_like(got: Any, want: Any) -> Any:
+    if is_compound(want):
+        return type(want)(map(_shaped_like, as_parts(got, len(want)), want))
+    got, want = _arrays(got, want)
+    if want.dtype.kind in "iu":
+        _require(got, np.nan_to_num(got.astype(float)).astype(int), 0, 0)
+        return got.astype(int)[()]
+    return got[()]
+
+
+def _arrays(got: Any, want: Any) -> tuple[np.ndarray, np.ndarray]:
+    want = as_array(want)
+    if isinstance(got, list | tuple) and (want != want).any():  # None is a list's way to say "missing"
+        got = [np.nan if item is None else item for item in got]
+    array = as_array(got, want.shape)
+    if want.size and want.dtype != object and _is_numeric(array) != _is_numeric(want):
+        wanted, found = ("numbers", "text") if _is_numeric(want) else ("text", "numbers")
+        raise Mismatch("type", f"Expected {wanted}, but got {found}.")
+    return array, want
+
+
+def _is_numeric(array: np.ndarray) -> bool:
+    return array.dtype.kind in "biufc"
+
+
+def _agree(got: np.ndarray, want: np.ndarray, rtol: float, atol: float) -> np.ndarray:
+    if object in (got.dtype, want.dtype):  # text among numbers
+        each = np.frompyfunc(lambda a, b: bool(_agree(np.asarray(a), np.asarray(b), rtol, atol)), 2, 1)
+        return np.asarray(each(got, want), bool)
+    if not _is_numeric(want) or not _is_numeric(got):
+        if got.dtype.kind != want.dtype.kind:
+            return np.zeros(np.broadcast(got, want).shape, bool)
+        return np.asarray((got == want) | ((got != got) & (want != want)))  # NaT, like NaN, differs from itself
+    # A large count that is off by one is wrong, however small the ratio.
+    return np.isclose(got, want, rtol=rtol if want.dtype.kind in "fc" else 0, atol=atol, equal_nan=True)
+
+
+def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float, labels: list[Any] | None = None) -> None:
+    wrong = np.argwhere(~np.atleast_1d(_agree(got, want, rtol, atol)))
+    if len(wrong) and want.ndim == 0:
+        raise Mismatch("values", "Wrong value.")
+    if len(wrong):
+        first = tuple(wrong[0].tolist())
+        found, wanted = (f"{v:.6g}" if isinstance(v, float) else v for v in (got[first], want[first]))
+        count = f"{len(wrong)} of {want.size} values {'is' if len(wrong) == 1 else 'are'} wrong"
+        where = [labels[first[0]], *first[1:]] if labels else list(first)
+        raise Mismatch("values", f"{count}, first at {where}: expected {wanted}, got {found}.")

@@ -90,11 +90,8 @@ def conform(got: Any, like: Any) -> Any:
         raise wrong_type(got, "an answer")
     try:
         if is_compound(like):
-            if (
-                isinstance(like, list)
-                and len(like) == 1
-                and (isinstance(got, list | tuple) or getattr(got, "ndim", 0) > 0)
-            ):
+            is_sequence = isinstance(got, list | tuple) or getattr(got, "ndim", 0) > 0
+            if is_sequence and isinstance(like, list) and len(like) == 1:
                 like = like * len(got)
             return type(like)(map(conform, as_parts(got, len(like)), like))
         if not isinstance(like, np.ndarray | list | int | float):
@@ -138,9 +135,8 @@ def _stack(items: list[Any] | tuple[Any, ...], wanted: str) -> np.ndarray:
         return array.reshape(shape)
     rows = [_to_array(item, wanted) for item in items]
     # NumPy would widen every entry to the longest string, which can take any amount of memory.
-    if any(row.dtype.itemsize > 64 for row in rows) and (
-        max(row.dtype.itemsize for row in rows) * sum(row.size for row in rows) > 2**27
-    ):
+    widest = max((row.dtype.itemsize for row in rows), default=0)
+    if widest > 64 and widest * sum(row.size for row in rows) > 2**27:
         raise Mismatch("type", "The answer holds too much text.")
     if len({row.shape for row in rows}) > 1:
         if any(row.size != 1 for row in rows):

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from autograder.marking.comparing.comparisons import Comparison
+from autograder.marking.comparing import Comparison
 from autograder.marking.cost.verdict import FIRST_BUDGET, Judge, Verdict
 from autograder.marking.proxy import Failed, Proxy
 from autograder.marking.standins import StandIn
 from autograder.marking.trial import Trial
 from autograder.model.errors import UserError
-from autograder.protocol.metering import Order, Quantity, Reading
+from autograder.protocol.messages import Order, Quantity, Reading
 
 Sizes = int | Sequence[int]
 
@@ -37,11 +37,7 @@ class Cost:
         """`cost.f(inputs, **sizes)` measures `f(*inputs(rng, **sizes))`."""
         if name.startswith("__"):
             raise AttributeError(name)
-
-        def measure(inputs: Callable[..., Any], /, **sizes: Sizes) -> Measurement:
-            return Measurement(self._trial, self._comparison, name, inputs, False, sizes)
-
-        return measure
+        return lambda inputs, /, **sizes: Measurement(self._trial, self._comparison, name, inputs, False, sizes)
 
     def calls_to(self, name: str, script: Callable[..., Any], /, **sizes: Sizes) -> "Measurement":
         """Runs `script(expect, rng, **sizes)`, and measures its calls of the method or function `name`."""
@@ -162,10 +158,8 @@ class Measurement:
         rising = all(0 < small < large for sizes in series for small, large in pairwise(sizes))
         if len(set(map(len, series))) != 1 or len(series[0]) < 3 or not rising:
             raise UserError(f"{test} needs three or more rising sizes, as many for each variable that grows.")
-        return [
-            {name: value[index] if isinstance(value, Sequence) else value for name, value in values.items()}
-            for index in range(len(series[0]))
-        ]
+        columns = [value if isinstance(value, Sequence) else [value] * len(series[0]) for value in values.values()]
+        return [dict(zip(values, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _average(readings: list[Reading]) -> Reading:

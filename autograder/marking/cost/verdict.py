@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from autograder.marking.cost.bounds import evaluate
 from autograder.model.results import Failure, Growth, Place
-from autograder.protocol.metering import BYTES_IN_A_NUMBER, LARGEST, PEAK, Quantity, Reading, locate
+from autograder.protocol.messages import BYTES_IN_A_NUMBER, LARGEST, PEAK, Quantity, Reading, locate
 
 FIRST_BUDGET = 2_000_000
 """The steps allowed at the smallest size, where nothing is yet known of the code."""
@@ -122,19 +122,16 @@ class Judge:
         before, now = (reading.counts.get(site, 0) for reading in self.readings[-2:])
         growth = now / max(before, 1)
         steps_left = self._distance(index, -1) / self._distance(index - 1, index)
-        return growth > self.slack * self._ratio(index) and (
-            math.log(2 * now) + steps_left * math.log(growth) > math.log(self._floor(-1))
-        )
+        is_too_fast = growth > self.slack * self._ratio(index)
+        return is_too_fast and math.log(2 * now) + steps_left * math.log(growth) > math.log(self._floor(-1))
 
     def _distance(self, start: int, end: int) -> float:
         return sum(math.log(self.path[end][name] / self.path[start][name]) for name in self.growing)
 
     def _cut_short(self, cause: str) -> Verdict:
         """The sizes that finished are all there is to go by."""
-        index = len(self.readings) - 1
-        if shown := [
-            site for site in self.suspects if self.readings[-1].counts.get(site, 0) > self._limit(site, index)
-        ]:
+        index, last = len(self.readings) - 1, self.readings[-1] if self.readings else Reading()
+        if shown := [site for site in self.suspects if last.counts.get(site, 0) > self._limit(site, index)]:
             return self._fail(shown)
         return self._undetermined(f"{cause} before the count decided")
 
@@ -193,15 +190,11 @@ class Judge:
 
     def _growth(self, counts: list[int], place: Place | None) -> Growth:
         variable, reached = self.growing[0], range(len(counts))
-        return Growth(
-            "memory" if self.quantity == "memory" else "work",
-            variable,
-            [self.path[index][variable] for index in reached],
-            [float(count) for count in counts],
-            [max(counts[0], 1) * self.values[index] / self.values[0] for index in reached],
-            self.bound,
-            None if self.quantity == "memory" else place,
-        )
+        sizes, measured = [self.path[index][variable] for index in reached], [*map(float, counts)]
+        allowed = [max(counts[0], 1) * self.values[index] / self.values[0] for index in reached]
+        if self.quantity == "memory":
+            return Growth("memory", variable, sizes, measured, allowed, self.bound)
+        return Growth("work", variable, sizes, measured, allowed, self.bound, place)
 
 
 def _nearest_order(name: str, start: dict[str, int], end: dict[str, int], growth: float, allowed: float) -> str:

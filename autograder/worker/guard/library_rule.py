@@ -19,10 +19,6 @@ _RULED_OUT = frozenset(
 )
 _ALWAYS_ALLOWED = ("scipy.linalg", "scipy.special", "scipy.sparse", "scipy.spatial.distance")
 _DISTRIBUTION_MODULES = ("_distn", "_multivariate", "_distribution", "_covariance", "_levy_stable")
-# These call their argument from inside a library, where no call of the student's names it.
-_HIGHER_ORDER = frozenset(
-    "map starmap filter reduce apply agg aggregate transform pipe apply_along_axis frompyfunc delayed".split()
-)
 _TAKE_A_KEY = frozenset("sorted sort min max nsmallest nlargest".split())
 
 
@@ -42,8 +38,6 @@ def guard_calls(tree: ast.AST) -> None:
         for keyword in call.keywords:
             if keyword.arg == "key" and name in _TAKE_A_KEY:
                 keyword.value = guarded(keyword.value)
-        if name in _HIGHER_ORDER:
-            call.args = [guarded(a) if isinstance(a, ast.Name | ast.Attribute) else a for a in call.args]
         call.func = guarded(call.func)
 
 

@@ -12,7 +12,7 @@ _ONLY_SHOWS = frozenset(
 )
 # A package that was to be installed shows up as a failed import, if it is not there already.
 _INSTALLS = re.compile(r"(\S*python[\d.]* -m )?(pip3?|conda|mamba) (-\S+ )*(install|list|show|freeze)\b")
-_SILENCED = re.compile(r"\s*(\d?|&)>\s*(/dev/null|&\d)")
+_SILENCED = re.compile(r"(?<!\s)\s*+(\d?|&)>\s*(/dev/null|&\d)")
 
 
 def emulate(line: str) -> bool:

@@ -13,14 +13,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from autograder.files.text import sendable
 from autograder.protocol import messages
-from autograder.protocol.channel import Channel, sendable
+from autograder.protocol.channel import Channel
 from autograder.protocol.messages import Obstacle
-from autograder.worker import obstacles, randomness
+from autograder.worker import randomness
 from autograder.worker.kernel import numpy_reprs, support
 from autograder.worker.kernel.otter_classes import TestFile, load_test
 from autograder.worker.kernel.shell import new_shell
-from autograder.worker.problems import problem_of
+from autograder.worker.problems import FULL_DISK, obstacle_in, problem_of
 from autograder.worker.stage import set_stage
 
 MAX_MESSAGE = 4000
@@ -57,7 +58,7 @@ class Kernel:
         sys.addaudithook(self._copy_on_write)
         set_stage(self._meet)
 
-    def answer(self, _: messages.Begin) -> messages.Finished:
+    def answer(self, _: messages.RunNotebook) -> messages.Finished:
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
         loop.run_until_complete(self._run())
@@ -75,14 +76,15 @@ class Kernel:
 
     def check(self, name: str, namespace: dict[str, Any]) -> TestFile | None:
         """Runs a test, and gives its public part."""
-        test = self.channel.ask(messages.WantsTest(sendable(name, 500)), messages.TestText)
+        test: messages.TestText = self.channel.ask(messages.WantsTest(sendable(name, 500)))
         if test.source is None:
             raise FileNotFoundError(f"Test {name} does not exist")
         self.checked.add(name)
         try:
             return self._run_test(load_test(name, test.source), namespace, test.left_out) if test.source else None
         except Exception as error:
-            self._meet(Obstacle(f"the test {name} did not load ({self._describe(error)})"))
+            cause = problem_of(error)
+            self._meet(Obstacle(f"the test {name} did not load ({cause})", cause.obstacle is FULL_DISK))
             return None
         finally:
             self.channel.send(messages.TestEnded())
@@ -110,7 +112,7 @@ class Kernel:
         if alone.passed_all:
             return messages.CaseEnded(True, forgiven=bool(forgiven))
         message = _shortened(alone.test_case_results[0].message)
-        self._meet(_OUT_OF_MEMORY if "MemoryError" in message else obstacles.in_text(message))
+        self._meet(_OUT_OF_MEMORY if "MemoryError" in message else obstacle_in(message))
         return messages.CaseEnded(False, message)
 
     def _may_run(self) -> bool:
@@ -133,7 +135,7 @@ class Kernel:
     def _meet(self, obstacle: Obstacle | None) -> None:
         if obstacle and obstacle not in self.told:
             self.told.add(obstacle)
-            self.channel.send(messages.Met(obstacle))
+            self.channel.send(obstacle)
 
 
 class Notebook:

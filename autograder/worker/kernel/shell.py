@@ -15,7 +15,7 @@ from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from autograder.protocol.channel import sendable
+from autograder.files.text import sendable
 from autograder.protocol.messages import Layout, Obstacle
 from autograder.worker.kernel import commands
 

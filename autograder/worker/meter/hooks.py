@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.protocol.channel import sendable
+from autograder.files.text import sendable
 from autograder.worker.guard import callees, dynamic
 from autograder.worker.guard.gate import Relay
 from autograder.worker.guard.library_rule import HOOK, LibraryRule

@@ -6,7 +6,7 @@ Each place that reports is a *site*.
 import ast
 from typing import Any
 
-from autograder.protocol.metering import site_at
+from autograder.protocol.messages import site_at
 from autograder.worker.guard.library_rule import HOOK, PERMIT
 
 

@@ -8,7 +8,7 @@ import tracemalloc
 from collections import defaultdict
 from collections.abc import Iterator
 
-from autograder.protocol.metering import BYTES_IN_A_NUMBER, LARGEST, PEAK, Order, Reading
+from autograder.protocol.messages import BYTES_IN_A_NUMBER, LARGEST, PEAK, Order, Reading
 from autograder.worker import randomness
 
 _STEPS_BETWEEN_LOOKS = 64

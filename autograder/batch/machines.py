@@ -1,4 +1,4 @@
-"""Marks on a Dask cluster. The tests and the submissions travel as bytes, so no disk is shared."""
+"""Where a class is marked: on this machine's cores, or on a Dask cluster."""
 
 import contextlib
 import logging
@@ -6,21 +6,55 @@ import pickle
 import uuid
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from autograder.batch import cluster_node
 from autograder.files.archives import Files, Refused
 from autograder.files.handins import Handin
-from autograder.marking.marked import Marked
-from autograder.marking.marker import Marker
+from autograder.marking.marker import Marked, Marker, mark_one
 from autograder.model.errors import UserError
-from autograder.sandbox.pool import GraderFailure
+from autograder.sandbox.host import Sandbox
+from autograder.sandbox.pool import GraderFailure, cores, run_jobs
 from autograder.source.engine import digest_engine
 
 _PATIENCE_SECONDS = 20
 
 
+class Cores:
+    def __init__(self, secrets: list[Path], jobs: int | None, unconfined: bool) -> None:
+        self.secrets, self.jobs, self.unconfined = secrets, jobs or cores(), unconfined
+        self._first: Sandbox | None = None
+        self._started = contextlib.ExitStack()
+
+    def prepare(self, modules: Sequence[str]) -> None:
+        """Says that there will be work that needs `modules`, before the marker is opened. Returns at once."""
+        self._first = self._first or self._started.enter_context(self._new_sandbox())
+        self._first.warm_up(["numpy", *modules])  # while the grader loads the tests
+
+    def mark(self, marker: Marker, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
+        from autograder.sandbox.probe import require_confinement  # NumPy, which an unchanged class does without
+
+        self.prepare([])
+        if self._first and not self.unconfined:
+            require_confinement(self._first)
+
+        def work(sandbox: Sandbox, handin: Handin) -> Marked:
+            return mark_one(marker, sandbox, handin.read)
+
+        outcomes = run_jobs(work, handins, self._new_sandbox, self.jobs, self._first)
+        return self._started.enter_context(contextlib.closing(outcomes))
+
+    def close(self) -> None:
+        self._started.close()
+
+    def _new_sandbox(self) -> Sandbox:
+        return Sandbox(self.secrets, "none" if self.unconfined else "any")
+
+
 class Cluster:
+    """The tests and the submissions travel as bytes, so no disk is shared."""
+
     def __init__(self, address: str, unconfined: bool) -> None:
         self.address, self.unconfined = address, unconfined
         self._batch = uuid.uuid4().hex
@@ -73,19 +107,14 @@ class Cluster:
             client = self._started.enter_context(Client(self.address, timeout=_PATIENCE_SECONDS))
             client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
         except (OSError, ValueError):
-            raise UserError(
-                f"No scheduler with a worker answers at {self.address}; start `dask scheduler` and `dask worker`."
-            ) from None
+            fix = "start `dask scheduler` and `dask worker`."
+            raise UserError(f"No scheduler with a worker answers at {self.address}", fix) from None
         for worker, found in client.run(digest_engine, on_error="return").items():
             if found != digest_engine():
                 raise UserError(f"The worker {worker} lacks this version of ml-autograder; install it there.")
-        self._started.callback(_release, client, self._batch)
+        self._started.enter_context(contextlib.suppress(OSError))  # the scheduler may be gone by then
+        self._started.callback(client.run, cluster_node.release, self._batch, on_error="ignore")
         return client
-
-
-def _release(client: Any, batch: str) -> None:
-    with contextlib.suppress(OSError):
-        client.run(cluster_node.release, batch, on_error="ignore")
 
 
 def _read(handin: Handin) -> Files | Refused | OSError:
