@@ -26,7 +26,7 @@ def toy():
 
 @pytest.fixture(scope="session")
 def mark(toy, sandbox):
-    """Marks a script's text, or files by name, on the toy assignment or another suite."""
+    """Marks a script's text, or files by name, on the toy assignment or another marker."""
 
     def mark(work, marker=toy, sandbox=sandbox, only=()):
         recording = marker.recording
