@@ -71,7 +71,8 @@ def wrong_answers(bench: Bench) -> list[WrongAnswer]:
         return []
     body = ast.parse(master.read(master.reference / f"{_MODULE}.py")).body
     labels = {getattr(node, "name", ""): _take_labels(node) for node in body}
-    body = [ast.parse(_IDLE_DECORATOR).body[0] if _imports_decorator(node) else node for node in body]
+    idle = ast.parse(_IDLE_DECORATOR).body[0]
+    body = [idle if str(getattr(node, "module", "")).startswith("autograder.testing") else node for node in body]
     facts = [facts_of(node, ["solution"]) for node in body]
     for node, fact in zip(body, facts, strict=True):
         fact.passive |= isinstance(node, ast.Import | ast.ImportFrom)  # or every mistake would need all the others
@@ -108,10 +109,6 @@ def _take_labels(node: ast.stmt) -> list[ast.Call]:
     labels = [d for d in node.decorator_list if isinstance(d, ast.Call) and ast.unparse(d.func) == "mistake"]
     node.decorator_list = [decorator for decorator in node.decorator_list if decorator not in labels]
     return labels
-
-
-def _imports_decorator(node: ast.stmt) -> bool:
-    return isinstance(node, ast.ImportFrom) and (node.module or "").startswith("autograder.testing")
 
 
 def _declared(label: ast.Call) -> tuple[str, float]:

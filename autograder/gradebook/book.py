@@ -46,23 +46,20 @@ class Gradebook:
 
     def _apply_deadline(self, grade: Grade, student: Student, decision: Decision, earned: float) -> str:
         """Returns why a person should look, if so."""
-        submitted = self._submitted(student, decision)
+        handin, person = student.handin, student.person
+        submitted = decision.submitted or (handin and handin.time) or (person.submitted if person else None)
         if not (deadline := self.deadline):
             grade.submitted = _shown(submitted)
             return ""
         due = deadline.extended(decision.extension)
         grade.due = _shown(due)
         if not submitted:
-            is_late = student.handin and student.handin.late
+            is_late = handin and handin.late
             return "Canvas calls it late but gives no time; put one under `submitted` in marks.csv." if is_late else ""
         late = deadline.lateness(submitted, due)
         grade.submitted, grade.hours_late = _shown(deadline.local(submitted)), late.total_seconds() / 3600
         grade.penalty = round(min(deadline.cost(late, self.max_score), earned), DECIMALS)
         return ""
-
-    def _submitted(self, student: Student, decision: Decision) -> datetime | None:
-        handin, person = student.handin, student.person
-        return decision.submitted or (handin and handin.time) or (person.submitted if person else None)
 
     def notices(self, students: list[Student], grades: list[Grade]) -> list[str]:
         notices = list(self.decisions.notices)

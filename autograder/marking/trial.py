@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from autograder.files.text import sendable
 from autograder.marking.comparing import Comparison, close, is_equivalence
 from autograder.marking.comparing.containers import Mismatch, conform, form_of, handles_in
+from autograder.marking.comparing.labels import misses_a_ranking
 from autograder.marking.display import show, show_calls
 from autograder.marking.proxy import Failed, Proxy
 from autograder.marking.recording import Answer, Case, Ending, Symptom
@@ -168,6 +169,8 @@ class Trial:
         except Exception:
             exchange.expected = show(want) if is_equivalence(comparison) else f"{show(want)}\n(one right answer)"
             raise
+        if getattr(comparison, "may_miss_order", False) and misses_a_ranking(exchange.got, want):
+            self.review = f"{self.case.title.rstrip('.')} was paid, but the rows are not ranked as the reference's are."
 
 
 def is_data(value: Any) -> bool:

@@ -36,6 +36,5 @@ def _find_gap(sandbox: Sandbox) -> str:
 
 
 def _first_file(path: Path) -> Path | None:
-    if (path / "reference").is_dir():
-        path /= "reference"
+    path = path / "reference" if (path / "reference").is_dir() else path
     return path if path.is_file() else next((file for file in path.rglob("*") if file.is_file()), None)

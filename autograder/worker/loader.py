@@ -15,7 +15,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder.files.text import sendable
-from autograder.protocol.messages import Compiled, Open, Plan, Prepare, Problem
+from autograder.protocol.messages import Compiled, Open, Plan, Prepare, Problem, Reached
 from autograder.source import syntax
 from autograder.source.program import Program
 from autograder.worker.guard.library_rule import guard_calls
@@ -62,13 +62,13 @@ def run_statements(
     statements: dict[int, Compiled],
     namespace: dict[str, Any],
     metered: bool = False,
-    reached: Callable[[int], None] = lambda _: None,
+    announce: Callable[[Reached], None] = lambda _: None,
 ) -> list[Problem]:
     """Goes on after an error, and lists the statements that failed."""
     problems: dict[int, Problem] = {}
 
     def attempt(index: int) -> None:
-        reached(index)
+        announce(Reached(index))
         statement = statements[index]
         try:
             exec(marshal.loads(statement.metered_code if metered else statement.code), namespace)

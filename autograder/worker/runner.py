@@ -7,7 +7,7 @@ from types import ModuleType
 from autograder.files.text import sendable
 from autograder.protocol.channel import Channel
 from autograder.protocol.codecs import WireError
-from autograder.protocol.messages import Load, Loaded, Obstacle, Open, Perform, Problem, Reached, Reply
+from autograder.protocol.messages import Load, Loaded, Obstacle, Open, Perform, Problem, Reply
 from autograder.worker import randomness
 from autograder.worker.guard import dynamic
 from autograder.worker.guard.gate import Gate
@@ -49,7 +49,7 @@ class Runner:
 
     def answer(self, request: Load | Perform) -> Loaded | Reply:
         if isinstance(request, Load):
-            failed = run_statements(request.statements, self.namespace, self.setup.metered, self._announce)
+            failed = run_statements(request.statements, self.namespace, self.setup.metered, self.channel.send)
             return Loaded([*self._take_lost(), *failed])
         if request.starts_afresh:
             self.objects = Objects()
@@ -79,9 +79,6 @@ class Runner:
             reply = Reply(raised=problem_of(error, self.setup.files))
         self.rule.enforced = False
         return Reply(forbidden=problem_of(self.rule.breach, self.setup.files)) if self.rule.breach else reply
-
-    def _announce(self, statement: int) -> None:
-        self.channel.send(Reached(statement))
 
     def _take_lost(self) -> list[Problem]:
         problems, self.lost[:] = self.lost[:100], []

@@ -24,6 +24,9 @@ def draw(): return np.random.rand(), np.random.default_rng().random()
 def when():
     import pandas
     return pandas.NaT
+def ranked():
+    import pandas
+    return pandas.Series([1, 3, 2], index=list("abc")).sort_values(ascending=False)
 class Net:
     def __init__(self): self.w, self.params = np.zeros(2), {"w": 0}
     def fit(self): return self
@@ -195,3 +198,13 @@ def test_verify_runs_the_stubs(course):
     path = course.root / "reference/toy/solution.py"
     path.write_text("def _two(): return 2\nTWO = _two()\n" + SOLUTION.replace("double(x)", "double(x, k=TWO / 1)"))
     assert "broken stub" in [finding.kind for finding in verify(course.master("toy")).findings]
+
+
+@pytest.mark.parametrize(
+    ("comparison", "change", "status"),
+    [("close", "", "ok"), ("close", ".sort_index()", "needs_review"), ("any_order", ".sort_index()", "ok")],
+)
+def test_a_ranking_in_another_order_is_never_passed_in_silence(record, mark, comparison, change, status):
+    marker = record(f"from autograder import testing\nexpect.using(testing.{comparison}()).ranked()")
+    result = mark(f"{SOLUTION}{MORE}\nright = ranked\ndef ranked(): return right(){change}", marker)
+    assert (result.passed, result.status) == (True, status)

@@ -58,7 +58,7 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False) -> Comp
             labels = want.index.tolist() if hasattr(want, "iloc") and has_labels(want.index) else None
             _require(*_arrays(got, want), rtol, atol, labels)
 
-    return _equivalence(compare)
+    return _equivalence(compare, may_miss_order=not ordered)
 
 
 def parts(*comparisons: Comparison) -> Comparison:
@@ -149,8 +149,8 @@ def is_equivalence(comparison: Comparison) -> bool:
     return hasattr(comparison, "is_equivalence")
 
 
-def _equivalence(comparison: Comparison) -> Comparison:
-    vars(comparison)["is_equivalence"] = True
+def _equivalence(comparison: Comparison, **traits: bool) -> Comparison:
+    vars(comparison).update(traits, is_equivalence=True)
     return comparison
 
 

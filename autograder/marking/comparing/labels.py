@@ -28,6 +28,16 @@ def readings(got: Any, want: Any, args: tuple[Any, ...], ordered: bool) -> list[
     return [got.iloc[positions]]
 
 
+def misses_a_ranking(got: Any, want: Any) -> bool:
+    """Whether `want` is sorted by its values and `got`, a table too, is not. `value_counts` sorts unasked."""
+    if not (_is_table(got) and _is_table(want) and got.shape == want.shape) or want.index.is_monotonic_increasing:
+        return False
+    pairs = zip(_columns(with_columns_of(want, got)), _columns(want), strict=True)
+    ranked = (pair for pair in pairs if pair[1].name not in ("count", "proportion") and pair[1].dtype.kind in "iuf")
+    ways = ("is_monotonic_increasing", "is_monotonic_decreasing")
+    return any(getattr(ours, way) and not getattr(theirs, way) for theirs, ours in ranked for way in ways)
+
+
 def with_columns_of(want: Any, got: Any) -> Any:
     """`got` with its columns in the order of `want`, if both have named ones."""
     if all(hasattr(table, "columns") and has_labels(table.columns) for table in (got, want)):
@@ -55,21 +65,20 @@ def _is_sorted_input(want: Any, args: tuple[Any, ...]) -> bool:
     labels = _keys(want.index)
     wanted = set(labels)
     for table in filter(_is_table, args):
-        given = [label for label in _keys(table.index) if label in wanted]
-        if len(given) == len(labels) and given != labels and _shares_a_column(want, table.iloc[_rows(table, labels)]):
+        places = {label: row for row, label in enumerate(_keys(table.index)) if label in wanted}
+        is_reordered = len(places) == len(labels) and list(places) != labels
+        if is_reordered and _shares_a_column(want, table.iloc[[places[label] for label in labels]]):
             return True
     return False
 
 
-def _rows(table: Any, labels: list[Any]) -> list[int]:
-    places = {label: position for position, label in enumerate(_keys(table.index))}
-    return [places[label] for label in labels]
-
-
 def _shares_a_column(one: Any, other: Any) -> bool:
     """Counts by class have labels like row numbers too, but not the input's values."""
-    ours, theirs = ([table] if table.ndim == 1 else [c for _, c in table.items()] for table in (one, other))
-    return any(_keys(a) == _keys(b) for a in ours for b in theirs)
+    return any(_keys(a) == _keys(b) for a in _columns(one) for b in _columns(other))
+
+
+def _columns(table: Any) -> list[Any]:
+    return [table] if table.ndim == 1 else [column for _, column in table.items()]
 
 
 def _keys(index: Any) -> list[Any]:
