@@ -14,11 +14,11 @@ import psutil
 
 from autograder import ENGINE, ONE_THREAD
 from autograder.files.archives import Files
+from autograder.files.digests import digest_engine
 from autograder.marking.marker import Marked, mark_one
 from autograder.model.errors import UserError
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import GraderFailure, Pool, serve
-from autograder.source.engine import digest_engine
 
 _pools: dict[tuple[str, int], Pool] = {}
 

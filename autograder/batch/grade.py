@@ -14,7 +14,7 @@ from autograder.batch.machines import Cluster, Cores
 from autograder.batch.markers import COURSE_NOTE, LazyMarker, find_marker
 from autograder.batch.output import GRADES, MARKS, REPORT, STUDENTS, Output, check_apart
 from autograder.files.archives import Files
-from autograder.files.digests import digest
+from autograder.files.digests import digest, digest_engine, digest_environment
 from autograder.files.tables import Table
 from autograder.gradebook.book import Gradebook, find_target
 from autograder.gradebook.deadline import Deadline
@@ -29,7 +29,6 @@ from autograder.model.grades import Grade, Pair
 from autograder.reports.pages import Struggles, feedback_page, report_page, student_details
 from autograder.reports.terminal import print_grades, progress
 from autograder.sandbox.pool import GraderFailure
-from autograder.source.engine import digest_engine, digest_environment
 from autograder.source.similarity import similar_pairs
 
 

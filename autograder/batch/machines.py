@@ -11,12 +11,12 @@ from typing import Any
 
 from autograder.batch import cluster_node
 from autograder.files.archives import Files, Refused
+from autograder.files.digests import digest_engine
 from autograder.files.handins import Handin
 from autograder.marking.marker import Marked, Marker, mark_one
 from autograder.model.errors import UserError
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import GraderFailure, cores, run_jobs
-from autograder.source.engine import digest_engine
 
 _PATIENCE_SECONDS = 20
 

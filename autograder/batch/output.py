@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from autograder.files.archives import Files, write_file, write_files
-from autograder.files.digests import digest
+from autograder.files.digests import digest, digest_engine
 from autograder.gradebook.store import Store
 from autograder.lms.imports import FILES
 from autograder.model.errors import UserError
-from autograder.source.engine import digest_engine
 
 GRADES, MARKS, REPORT, STUDENTS = "grades.csv", "marks.csv", "report.html", "students"
 

@@ -9,9 +9,9 @@ from autograder.export.otter_tests import otter_tests
 from autograder.export.templates import Templates
 from autograder.files.archives import Files
 from autograder.files.course import CHECKS, Master
+from autograder.files.digests import engine_files
 from autograder.marking.course_marker import CourseMarker
 from autograder.preflight import CHECKING_PACKAGES, MODELLING_PACKAGES
-from autograder.source.engine import engine_files
 from autograder.source.imports import imported_modules
 
 CONFINING_PACKAGES = ("landlock", "pyseccomp")

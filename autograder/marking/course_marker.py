@@ -54,7 +54,7 @@ class CourseMarker(Marker):
         try:
             recording = Recording.decode((folder / RECORDING).read_bytes())
         except (OSError, ValueError):
-            raise UserError(f"{folder / RECORDING} is missing or damaged", "unpack the zip again.") from None
+            raise UserError(f"{folder / RECORDING} is damaged or of another version", "unpack the zip again.") from None
         tests = session.collect(folder) if tests is None else tests
         return cls(folder, read_settings(folder / SETTINGS), recording, tests)
 

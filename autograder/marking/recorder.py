@@ -39,7 +39,6 @@ def questions_of(master: Master, tests: dict[str, pytest.Function], seed: str = 
         if id not in tested:
             path = master.folder / "assignment.toml"
             raise UserError(f"{path} names the question '{id}', which has no test; {suggest(id, tested)}")
-
     _check_names(tested, list(settings.written))
 
     questions: list[Question] = []

@@ -85,14 +85,14 @@ def _score_cases(question: Question, trials: list[Evidence], needed: QuestionRes
     for case in question.cases:
         trial = by_case.get(case.id)
         growth = trial.growth if trial else None
-        result = CaseResult(case.id, case.title, case.hidden, float(case.points), 0.0, growth=growth)
+        review = f"{question.id}: {trial.review}" if trial and trial.review else ""
+        result = CaseResult(case.id, case.title, case.hidden, float(case.points), 0.0, review=review, growth=growth)
         if trial and trial.failure:
             fallback = case.hint if trial.failure.kind not in ("load", "unwritten") else ""
             result = replace(result, failure=trial.failure, hint=hints.get(case.id, fallback))
         elif reason := barred(question, case, trials, needed):
-            result = replace(result, failure=Failure("skipped", reason))
+            result = replace(result, failure=Failure("skipped", reason), review="")
         else:
-            review = f"{question.id}: {trial.review}" if trial and trial.review else ""
-            result = replace(result, score=result.points, review=review)
+            result = replace(result, score=result.points)
         results.append(result)
     return results

@@ -83,7 +83,7 @@ class Trial:
             return Evidence(self.case, review=self.review, growth=self.growth)
         hints = [symptom.hint for symptom in self.case.symptoms if self._shows(symptom)]
         ends_question = isinstance(error, Failed) and error.ends_question
-        return Evidence(self.case, self.explain(error), ends_question, hints, growth=self.growth)
+        return Evidence(self.case, self.explain(error), ends_question, hints, getattr(error, "review", ""), self.growth)
 
     def explain(self, error: BaseException) -> Failure:
         """Why the test ended in `error`, in the student's terms."""

@@ -57,7 +57,7 @@ class Worker:
         self._link, self._end, self._folder, self._limits, self._deadline = link, end, folder, limits, deadline
         self._process = psutil.Process(pid)
         self._base_memory = self._process.memory_info().rss
-        self._exit_code: int | None = None
+        self.alive, self._exit_code = True, 0
         self._slept = 0.0
         link.settimeout(_POLL_SECONDS)
 
@@ -78,10 +78,6 @@ class Worker:
                 raise Trouble(f"A worker that was being started {stopped}.") from None
             raise
         self.allow("load_seconds")
-
-    @property
-    def alive(self) -> bool:
-        return self._exit_code is None
 
     @property
     def seconds_used(self) -> float:
@@ -122,8 +118,8 @@ class Worker:
             pending = pending[self._transfer(self._link.send, pending) :]
 
     def close(self) -> None:
-        if self._exit_code is None:
-            self._exit_code = 0  # an interrupt may come in `_end`, and a process can be ended only once
+        if self.alive:
+            self.alive = False  # an interrupt may come in `_end`, and a process can be ended only once
             self._exit_code = self._end()
             self._link.close()
             scratch.empty(self._folder)

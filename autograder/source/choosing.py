@@ -32,8 +32,8 @@ def choose(files: Files, assignment: Assignment, chosen: str | None = None) -> S
     """The file with the most answers, unless one is `chosen`. Its folder's other files come with it."""
     best, submission = pick(files, assignment, [chosen] if chosen else [])
     beside = folder_of(best, without_handout(files)) if best else {}
-    others = {name: content for name, content in beside.items() if name != submission.name}
-    return replace(submission, files={name: content for name, content in others.items() if not name.endswith(".ipynb")})
+    others = {name: file for name, file in beside.items() if name != submission.name and not name.endswith(".ipynb")}
+    return replace(submission, files=others)
 
 
 def pick(files: Files, assignment: Assignment, among: Collection[str] = ()) -> tuple[str, Submission]:

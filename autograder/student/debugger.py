@@ -15,6 +15,7 @@ from autograder.protocol import messages
 from autograder.reports.check import Check
 from autograder.source.program import Program
 from autograder.student.workspace import Workspace
+from autograder.worker import randomness
 from autograder.worker.loader import compile_program, run_statements
 from autograder.worker.objects import Objects
 
@@ -44,6 +45,8 @@ def debug_failure(workspace: Workspace, work: Submission, report: Check, folder:
     debugger, objects = _Debugger([*work.code, *work.files]), Objects()
     namespace = _load(work, {call.name for call in calls if not call.on})
     print("\nIn the debugger: n runs a line, s steps in, p x prints x, l lists the code, c runs on, q quits.")
+    randomness.replace_entropy()
+    randomness.seed(0)  # as in the check
     try:
         for call in earlier:
             objects.perform(messages.Perform(call), objects.find(call, namespace))

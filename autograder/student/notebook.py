@@ -54,8 +54,7 @@ def check_now(questions: Collection[str]) -> Check:
     with _in_use() as workspace:
         report = workspace.check(_live_work(workspace), questions)
         packing.remember_kernel(workspace, report.result)
-    failure = report.focus[1].failure if report.focus else None
-    if failure and failure.name:
+    if report.focus and (failure := report.focus[1].failure) and failure.name:
         return replace(report, warnings=[*report.warnings, "Have you run the cell that defines it, without an error?"])
     return report
 

@@ -1,8 +1,10 @@
 """A student's folder: the unpacked zip with their work in it."""
 
 import contextlib
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -16,7 +18,7 @@ from autograder.marking.session import PUBLIC_TESTS
 from autograder.model.errors import UserError
 from autograder.model.results import CaseResult
 from autograder.model.submission import Submission
-from autograder.preflight import IS_STUDENT_COPY
+from autograder.preflight import IS_STUDENT_COPY, MODELLING_PACKAGES, quoted
 from autograder.reports.check import Check
 from autograder.sandbox.host import Sandbox
 from autograder.student.drafts import find_drafts, read_draft
@@ -71,6 +73,9 @@ class Workspace:
         worth = {question.id: question.points for question in self.marker.recording.questions}
         hidden_points = sum(worth[question.id] - question.points for question in result.questions)
         report = Check(result, hidden_points, warnings=[*filter(None, [work.review]), *self.restore_data()])
+        absent = " ".join(package for name, package in MODELLING_PACKAGES.items() if not find_spec(name))
+        if absent and report.focus and result.review:  # grading has them all, and pandas itself may want SciPy
+            report.warnings.append(f"If a package is missing, run: {quoted(sys.executable)} -m pip install {absent}")
         if report.focus and (replay := self.replay(report.focus[1])):
             return replace(report, snippet=replay.snippet())
         return report

@@ -208,3 +208,14 @@ def test_a_ranking_in_another_order_is_never_passed_in_silence(record, mark, com
     marker = record(f"from autograder import testing\nexpect.using(testing.{comparison}()).ranked()")
     result = mark(f"{SOLUTION}{MORE}\nright = ranked\ndef ranked(): return right(){change}", marker)
     assert (result.passed, result.status) == (True, status)
+
+
+@pytest.mark.parametrize(
+    ("options", "change", "verdict"),
+    [("", "", (False, "needs_review")), ("", " + 1", (False, "ok")), ("labels=False", "", (True, "ok"))],
+)
+def test_labels_alone_cost_no_points_in_silence(record, mark, options, change, verdict):
+    marker = record(f"from autograder.testing import close\nexpect.using(close({options})).ranked()")
+    work = f"{SOLUTION}{MORE}\nright = ranked\ndef ranked(): return right().add_prefix('x'){change}"
+    result = mark(work, marker)
+    assert (result.passed, result.status) == verdict

@@ -33,6 +33,19 @@ def test_a_blank_template_is_not_started_and_a_deleted_table_comes_back(folder):
     assert (folder / "data/prices.csv").read_bytes() == prices
 
 
+def test_a_package_that_only_grading_has_is_named(folder, tmp_path):
+    (folder / "toy.py").write_text(with_double("import scipy\nreturn 2 * x"))
+    write_files(tmp_path / "site", {"sitecustomize.py": b"import sys; sys.modules['scipy'] = None"})
+    assert "-m pip install scipy" in run_in(folder, "check", env={"PYTHONPATH": str(tmp_path / "site")}).stdout
+
+
+def test_the_debugger_draws_what_the_check_drew(folder):
+    (folder / "toy.py").write_text(with_double("print('drew', np.random.rand(), np.random.default_rng().random())"))
+    run = run_in(folder, "check", "-q", "double", "--pdb", input="c\n")
+    in_check, in_debugger = (line.partition("drew")[2] for line in run.stdout.splitlines() if "drew 0" in line)
+    assert in_check == in_debugger
+
+
 def test_a_failure_is_explained_without_fork_or_utf8(folder, tmp_path):
     (folder / "toy.py").write_text(SQUARES, encoding="utf-8")
     write_files(tmp_path / "site", {"sitecustomize.py": NOT_LINUX.encode()})

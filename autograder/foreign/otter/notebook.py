@@ -42,14 +42,10 @@ def find_work(files: Files, assignment: Assignment, support: Collection[str]) ->
     review = found.review
     if not review and (others := [name for name in notebooks if files[name] != files[path]]):
         review = f"{path} was graded, but {', '.join(others[:5])} may hold work too."
-    if not review and any(map(_hides_code, found.code.values())):
+    if not review and any(exports.is_marimo(code) or exports.cells(code)[1:] for code in found.code.values()):
         review = f"{path} was exported from a notebook, and as in otter some of its cells did not run."
     beside = {name: content for name, content in folder_of(path, files).items() if not name.startswith("tests/")}
     return replace(found, name=path, files=beside, review=review)
-
-
-def _hides_code(source: str) -> bool:
-    return exports.is_marimo(source) or len(exports.cells(source)) > 1
 
 
 def assignment_name(submission: Submission) -> Any:

@@ -1,5 +1,6 @@
 """Comparisons that know which differences are harmless. Each gives a function `(got, want, args)`."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -14,10 +15,11 @@ Comparison = Callable[[Any, Any, tuple[Any, ...]], None]
 RTOL = ATOL = 1e-5
 
 
-def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False) -> Comparison:
+def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False, labels: bool = True) -> Comparison:
     """The same values in any container. Floats may differ by `atol + rtol * abs(want)`.
 
     Labelled rows are matched by label, and with `ordered` they must come in the reference's order too.
+    Without `labels`, tables are compared by position alone.
     """
 
     def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
@@ -40,7 +42,13 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False) -> Comp
         elif is_compound(want):
             parts(*[compare] * len(want))(got, want, args)
         else:
-            *others, last = readings(got, want, args, ordered)
+            try:
+                *others, last = readings(got, want, args, ordered) if labels else [got]
+            except Mismatch as mismatch:
+                with contextlib.suppress(Mismatch):
+                    compare_cells(got, want)
+                    mismatch.review = "The values are right in their places, and only their labels cost points."
+                raise
             if not any(_agree(*_arrays(other, want), rtol, atol).all() for other in others):
                 compare_cells(last, want)
 
@@ -53,12 +61,12 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False) -> Comp
                 try:
                     compare_cells(theirs, ours)
                 except Mismatch as mismatch:
-                    raise Mismatch(mismatch.kind, f"In column {name!r}: {mismatch}") from None
+                    raise mismatch.within(f"column {name!r}") from None
         else:
-            labels = want.index.tolist() if hasattr(want, "iloc") and has_labels(want.index) else None
-            _require(*_arrays(got, want), rtol, atol, labels)
+            names = want.index.tolist() if hasattr(want, "iloc") and has_labels(want.index) else None
+            _require(*_arrays(got, want), rtol, atol, names)
 
-    return _equivalence(compare, may_miss_order=not ordered)
+    return _equivalence(compare, may_miss_order=labels and not ordered)
 
 
 def parts(*comparisons: Comparison) -> Comparison:
@@ -70,7 +78,7 @@ def parts(*comparisons: Comparison) -> Comparison:
             try:
                 comparison(part, want[index], args)
             except Mismatch as mismatch:
-                mismatches.append(Mismatch(mismatch.kind, f"In part [{index}] of the answer: {mismatch}"))
+                mismatches.append(mismatch.within(f"part [{index}] of the answer"))
         if mismatches:
             raise min(mismatches, key=lambda mismatch: ("type", "shape", "values").index(mismatch.kind))
 

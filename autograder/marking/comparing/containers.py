@@ -15,9 +15,12 @@ _NUMBERS = frozenset((int, float, bool))
 
 
 class Mismatch(AssertionError):
-    def __init__(self, kind: Kind, message: str) -> None:
+    def __init__(self, kind: Kind, message: str, review: str = "") -> None:
         super().__init__(message)
-        self.kind = kind
+        self.kind, self.review = kind, review
+
+    def within(self, where: str) -> "Mismatch":
+        return Mismatch(self.kind, f"In {where}: {self}", self.review)
 
 
 def wrong_type(got: Any, wanted: str) -> Mismatch:
