@@ -35,7 +35,7 @@ def share_by_clock(master: Master, marker: CourseMarker, question: str, code: st
     reference, share = Reference(master), 1.0
     with mock.patch.object(Measurement, "_hold_to", functools.partialmethod(_hold_to, namespace)):
         for case in cases:
-            trial = Trial(case, reference.subject(), marker.recording.datasets, is_reference=True)
+            trial = Trial(case, reference.subject(), marker.recording.datasets, records=True)
             error = session.run(marker.tests[case.id], trial)
             if error and not isinstance(error, _TooSlow):
                 raise error
