@@ -57,7 +57,7 @@ class Cluster:
 
     def __init__(self, address: str, unconfined: bool) -> None:
         self.address, self.unconfined = address, unconfined
-        self._batch = uuid.uuid4().hex
+        self._batch, self._engine = uuid.uuid4().hex, digest_engine()
         self._started = contextlib.ExitStack()
 
     def prepare(self, modules: Sequence[str]) -> None:
@@ -69,7 +69,7 @@ class Cluster:
 
         portable = marker.portable(), self.unconfined
         # Dask can run a task again when the worker that held its value dies. It cannot scatter again.
-        setup = client.submit(bytes, pickle.dumps(digest_engine()) + pickle.dumps(portable), pure=False)
+        setup = client.submit(bytes, pickle.dumps(self._engine) + pickle.dumps(portable), pure=False)
         waiting, sent, finished = iter(handins), dict[Any, Handin](), as_completed()
 
         def top_up() -> None:
@@ -110,7 +110,7 @@ class Cluster:
             fix = "start `dask scheduler` and `dask worker`."
             raise UserError(f"No scheduler with a worker answers at {self.address}", fix) from None
         for worker, found in client.run(digest_engine, on_error="return").items():
-            if found != digest_engine():
+            if found != self._engine:
                 raise UserError(f"The worker {worker} lacks this version of ml-autograder; install it there.")
         self._started.enter_context(contextlib.suppress(OSError))  # the scheduler may be gone by then
         self._started.callback(client.run, cluster_node.release, self._batch, on_error="ignore")

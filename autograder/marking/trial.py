@@ -42,7 +42,7 @@ class Exchange:
 
 class Trial:
     def __init__(self, case: Case, subject: Proxy | Local, datasets: dict[str, Dataset], records: bool = False) -> None:
-        self.case, self.subject, self.datasets, self.is_reference = case, subject, datasets, records
+        self.case, self.subject, self.datasets, self.records = case, subject, datasets, records
         self.answers = [] if records else case.answers
         self.exchanges: list[Exchange] = []
         self.run, self._run_answers = 0, [answer for answer in self.answers if not answer.run]
@@ -60,7 +60,7 @@ class Trial:
 
     def call(self, call: Call, arguments: Callable[[], bytes], comparison: Comparison | None) -> Any:
         """Makes the call with these arguments, and compares its outcome with the reference's if asked to."""
-        if self.is_reference:
+        if self.records:
             return self._record(replace(call, arguments=arguments()), comparison)
         answer = self._answer_to(call, required=comparison is not None)
         # The recorded inputs, so that the recorded answer holds whatever NumPy's generator now draws.

@@ -73,8 +73,8 @@ class Workspace:
         worth = {question.id: question.points for question in self.marker.recording.questions}
         hidden_points = sum(worth[question.id] - question.points for question in result.questions)
         report = Check(result, hidden_points, warnings=[*filter(None, [work.review]), *self.restore_data()])
-        absent = " ".join(package for name, package in MODELLING_PACKAGES.items() if not find_spec(name))
-        if absent and report.focus and result.review:  # grading has them all, and pandas itself may want SciPy
+        lacking = (package for name, package in MODELLING_PACKAGES.items() if not find_spec(name))
+        if report.focus and result.review and (absent := " ".join(lacking)):  # pandas itself may want SciPy
             report.warnings.append(f"If a package is missing, run: {quoted(sys.executable)} -m pip install {absent}")
         if report.focus and (replay := self.replay(report.focus[1])):
             return replace(report, snippet=replay.snippet())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from autograder.marking.comparing.containers import Mismatch, as_array, as_parts, is_compound, wrong_type
-from autograder.marking.comparing.labels import has_labels, have_same_labels, readings, with_columns_of
+from autograder.marking.comparing.labels import has_labels, have_same_labels, is_table, readings, with_columns_of
 from autograder.protocol.codecs import Handle
 
 Comparison = Callable[[Any, Any, tuple[Any, ...]], None]
@@ -30,7 +30,7 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False, labels:
             if not isinstance(got, Handle):
                 raise wrong_type(got, f"a {want.type_name}")
         elif isinstance(want, dict):
-            if hasattr(got, "iloc") and got.ndim == 1 and got.index.is_unique:
+            if is_table(got) and got.ndim == 1 and got.index.is_unique:
                 got = got.to_dict()
             if not isinstance(got, dict):
                 raise wrong_type(got, "a dict")
@@ -63,8 +63,7 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False, labels:
                 except Mismatch as mismatch:
                     raise mismatch.within(f"column {name!r}") from None
         else:
-            names = want.index.tolist() if hasattr(want, "iloc") and has_labels(want.index) else None
-            _require(*_arrays(got, want), rtol, atol, names)
+            _require(*_arrays(got, want), rtol, atol, want.index if is_table(want) else None)
 
     return _equivalence(compare, may_miss_order=labels and not ordered)
 
@@ -199,7 +198,7 @@ def _agree(got: np.ndarray, want: np.ndarray, rtol: float, atol: float) -> np.nd
     return np.isclose(got, want, rtol=rtol if want.dtype.kind in "fc" else 0, atol=atol, equal_nan=True)
 
 
-def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float, labels: list[Any] | None = None) -> None:
+def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float, index: Any = None) -> None:
     wrong = np.argwhere(~np.atleast_1d(_agree(got, want, rtol, atol)))
     if len(wrong) and want.ndim == 0:
         raise Mismatch("values", "Wrong value.")
@@ -207,5 +206,6 @@ def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float, labels
         first = tuple(wrong[0].tolist())
         found, wanted = (f"{v:.6g}" if isinstance(v, float) else v for v in (got[first], want[first]))
         count = f"{len(wrong)} of {want.size} values {'is' if len(wrong) == 1 else 'are'} wrong"
+        labels = index.tolist() if index is not None and has_labels(index) else None
         where = [labels[first[0]], *first[1:]] if labels else list(first)
         raise Mismatch("values", f"{count}, first at {where}: expected {wanted}, got {found}.")

@@ -11,9 +11,9 @@ from autograder.marking.comparing.containers import Mismatch, handles_in
 
 def readings(got: Any, want: Any, args: tuple[Any, ...], ordered: bool) -> list[Any]:
     """`got` with its rows and columns in the order of `want`. There are two ways if 0, 1, 2 may be labels or not."""
-    if isinstance(got, dict) and _is_table(want) and want.ndim == 1:
+    if isinstance(got, dict) and is_table(want) and want.ndim == 1:
         got = type(want)(list(got.values()), index=list(got))
-    if not (_is_table(got) and _is_table(want)):
+    if not (is_table(got) and is_table(want)):
         return [got]
     got = with_columns_of(want, got)
     labelled = [has_labels(got.index), has_labels(want.index)]
@@ -30,7 +30,7 @@ def readings(got: Any, want: Any, args: tuple[Any, ...], ordered: bool) -> list[
 
 def misses_a_ranking(got: Any, want: Any) -> bool:
     """Whether `want` is sorted by its values and `got`, a table too, is not. `value_counts` sorts unasked."""
-    if not (_is_table(got) and _is_table(want) and got.shape == want.shape) or want.index.is_monotonic_increasing:
+    if not (is_table(got) and is_table(want) and got.shape == want.shape) or want.index.is_monotonic_increasing:
         return False
     pairs = zip(_columns(with_columns_of(want, got)), _columns(want), strict=True)
     ranked = (pair for pair in pairs if pair[1].name not in ("count", "proportion") and pair[1].dtype.kind in "iuf")
@@ -51,20 +51,20 @@ def has_labels(index: Any) -> bool:
     return len(index) > 0 and not is_counting and not (index.dtype == object and handles_in(list(index)))
 
 
-def _is_table(value: Any) -> bool:
+def is_table(value: Any) -> bool:
     return hasattr(value, "iloc")
 
 
 def have_same_labels(got: Any, want: Any) -> bool:
     """In any order. Then 0, 1, 2 may be labels after all, as the classes of a count are."""
-    return _is_table(got) and _is_table(want) and Counter(_keys(got.index)) == Counter(_keys(want.index))
+    return is_table(got) and is_table(want) and Counter(_keys(got.index)) == Counter(_keys(want.index))
 
 
 def _is_sorted_input(want: Any, args: tuple[Any, ...]) -> bool:
     """Whether the answer is an input's own rows in a new order. Then the order is what was asked."""
     labels = _keys(want.index)
     wanted = set(labels)
-    for table in filter(_is_table, args):
+    for table in filter(is_table, args):
         places = {label: row for row, label in enumerate(_keys(table.index)) if label in wanted}
         is_reordered = len(places) == len(labels) and list(places) != labels
         if is_reordered and _shares_a_column(want, table.iloc[[places[label] for label in labels]]):

@@ -134,7 +134,7 @@ class Measurement:
     def _play(self, run: int, sizes: dict[str, int], order: Order | None) -> None:
         self.trial.start_run(run, order)
         expect = StandIn(self.trial, self.comparison)
-        if not (self.is_script or self.trial.is_reference):
+        if not (self.is_script or self.trial.records):
             getattr(expect, self.name)()  # the trial supplies the recorded inputs
             return
         given: dict[str, Any] = dict(sizes)
