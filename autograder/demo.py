@@ -1,6 +1,7 @@
 """The main job from end to end, on the bank's sample class."""
 
 import dataclasses
+import textwrap
 import tomllib
 from argparse import Namespace
 from pathlib import Path
@@ -13,8 +14,9 @@ from autograder.export.build import build
 from autograder.export.templates import Templates
 from autograder.files.archives import Files, write_files
 from autograder.files.course import Course, Master
-from autograder.files.notebooks import write_cells
+from autograder.files.notebooks import Cell, write_cells
 from autograder.marking.course_marker import CourseMarker
+from autograder.source.answers import answer_cell
 
 
 class Sample(msgspec.Struct, forbid_unknown_fields=True):
@@ -24,6 +26,8 @@ class Sample(msgspec.Struct, forbid_unknown_fields=True):
     """A file of the reference folder, or nothing for the blank template."""
     code: str = ""
     """Added at the end, so that its definitions win."""
+    answers: dict[str, str] = {}
+    """Written answers, by question."""
 
 
 def run_demo(options: Namespace) -> bool:
@@ -37,7 +41,9 @@ def run_demo(options: Namespace) -> bool:
     write_files(out / "submissions", files)
     print(f"Grading the {len(files)} sample submissions in {out / 'submissions'}\n")
     opened = dataclasses.replace(for_course(master), open=lambda: marker)
-    return grade(Job(opened, [out / "submissions"], out / "results"))
+    is_whole = grade(Job(opened, [out / "submissions"], out / "results"))
+    print(f"To mark the written answers, run: autograder mark {out / 'results'}")
+    return is_whole
 
 
 def sample_class(master: Master, templates: Templates, recipes: Path) -> Files:
@@ -45,5 +51,12 @@ def sample_class(master: Master, templates: Templates, recipes: Path) -> Files:
     for name, sample in msgspec.convert(tomllib.loads(master.read(recipes)), dict[str, Sample]).items():
         start = master.read(master.reference / sample.start) if sample.start else templates.script()
         source = f"{start}\n\n{sample.code}"
-        files[name] = write_cells(templates.solved_cells(source)) if name.endswith(".ipynb") else source.encode()
+        if name.endswith(".ipynb"):
+            typed = {answer_cell(id): f"**Answer ({id}):**\n\n{text}" for id, text in sample.answers.items()}
+            files[name] = write_cells(
+                [Cell(kind, typed.get(text, text)) for kind, text in templates.solved_cells(source)]
+            )
+        else:
+            comments = (textwrap.indent(f"Answer ({id}):\n{text}", "# ", bool) for id, text in sample.answers.items())
+            files[name] = "\n".join([source, *comments]).encode()
     return files

@@ -1,9 +1,12 @@
+import os
 import shutil
 
 import pytest
 from support import BANK, TOY
 
 from autograder import use_one_thread
+from autograder.cli import main
+from autograder.files.archives import write_files
 from autograder.files.course import Course
 from autograder.marking.course_marker import CourseMarker
 from autograder.marking.reference import Reference
@@ -46,3 +49,45 @@ def course(tmp_path):
 @pytest.fixture(scope="session")
 def reference():
     return lambda slug: Reference(BANK.master(slug)).module
+
+
+@pytest.fixture
+def grade(course, tmp_path, monkeypatch, capfd):
+    """Runs `grade toy ... --out out` in this process, in a scratch folder. Returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def grade(*arguments, status=0, out="out"):
+        capfd.readouterr()
+        code = main(["grade", "toy", *map(str, arguments), "--out", out, "--course", str(course.root), "-j", "1"])
+        printed = "".join(capfd.readouterr())
+        assert code == status, printed
+        assert status != 2 or printed.count("\n") == 1
+        return printed
+
+    return grade
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(files):
+        write_files(tmp_path, {n: text.encode() if isinstance(text, str) else text for n, text in files.items()})
+
+    return write
+
+
+@pytest.fixture
+def essay(course):
+    """Gives the toy a written question, `why`, worth 4."""
+    with open(course.root / "assignments/toy/assignment.toml", "a") as file:
+        file.write("\n[written]\nwhy = 4\n")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
+        pytest.skip("chromium is not installed")
+    assert chromium
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

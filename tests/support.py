@@ -57,3 +57,18 @@ def first_failure(result):
 def grades(out):
     with open(out / "grades.csv", encoding="utf-8-sig", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def table(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))
+
+
+def column(name, out="out"):
+    """One column of grades.csv, by student."""
+    return {id: row[name] for id, row in grades(Path(out)).items()}
+
+
+def answered(text, code=SOLUTION):
+    """A script that answers the written question `why`."""
+    return f"{code}\n# Answer (why):\n# {text}\n"

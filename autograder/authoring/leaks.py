@@ -18,7 +18,7 @@ from autograder.source import syntax
 from autograder.source.reading import parse_file
 from autograder.source.stubs import Stubs
 
-_PRIVATE_FILES = ("solution.py", "mistakes.py", "seed.txt", HIDDEN_TESTS)
+_PRIVATE_FILES = ("solution.py", "mistakes.py", "seed.txt", "rubric.toml", HIDDEN_TESTS)
 _FENCE = re.compile(r"^```.*?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _SMALLEST_BODY = 6  # expressions; anyone might write a shorter one
 _COPIED_SHARE = 0.8

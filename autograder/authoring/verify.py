@@ -18,6 +18,7 @@ from autograder.authoring.bench import MARKED_DOWN, Bench, Finding, Report, earn
 from autograder.authoring.leaks import find_leaks
 from autograder.authoring.mistakes import WrongAnswer, wrong_answers
 from autograder.authoring.mutation import mutate
+from autograder.export.brief import read_brief
 from autograder.export.student_zip import student_files
 from autograder.export.templates import Templates
 from autograder.files.archives import Files, write_files
@@ -53,6 +54,7 @@ def _check(bench: Bench, seeds: int, report: Report) -> bool:
     """Whether the reference earns everything."""
     master, wrong = bench.master, wrong_answers(bench)
     templates, shipped = Templates(master, bench.marker.recording), student_files(master, bench.marker)
+    read_brief(master, bench.marker.recording)  # refuses a faulty rubric
     right = {"solution.py": bench.master.solution.encode()}
     right |= {f"right/{path.name}": path.read_bytes() for path in sorted(master.reference.glob("right/*.py"))}
     notebook = {"solution.ipynb": write_cells(templates.solved_cells(bench.master.solution))}

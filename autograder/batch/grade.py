@@ -1,35 +1,41 @@
 """Grades a class: finds the work, marks what has changed, and writes every view of the results."""
 
 import contextlib
+import shutil
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
 from pathlib import Path
 
 import msgspec
 
+from autograder.batch.copying import earlier_work, note_likeness
 from autograder.batch.inputs import find_handins
 from autograder.batch.machines import Cluster, Cores
 from autograder.batch.markers import COURSE_NOTE, LazyMarker, find_marker
-from autograder.batch.output import GRADES, MARKS, REPORT, STUDENTS, Output, check_apart
-from autograder.files.archives import Files
+from autograder.batch.output import STUDENTS, check_apart
+from autograder.batch.publishing import Publisher
+from autograder.batch.resuming import carry_trails, check_same_assignment, judged_work, survey_otter
 from autograder.files.digests import digest, digest_engine, digest_environment
-from autograder.files.tables import Table
-from autograder.gradebook.book import Gradebook, find_target
-from autograder.gradebook.deadline import Deadline
-from autograder.gradebook.decisions import Decisions, listing
-from autograder.gradebook.store import Store, open_store
-from autograder.gradebook.students import Student, enrol
+from autograder.files.handins import Handin
+from autograder.files.text import printable
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.cohort import Cohort, Delivery
+from autograder.gradebook.journal import Journal, JournalEntry, Subject, open_journal
+from autograder.gradebook.options import Options, TableCopies
+from autograder.gradebook.store import Store, lock, open_store
+from autograder.gradebook.students import Student
+from autograder.gradebook.writings import Writings
 from autograder.lms.gradescope import results_json
-from autograder.lms.rosters import Roster
+from autograder.lms.systems import read_roster
 from autograder.marking.marker import Marker
 from autograder.model.assignment import Assignment
-from autograder.model.grades import Grade, Pair
-from autograder.reports.pages import Struggles, feedback_page, report_page, student_details
+from autograder.model.errors import UserError, listing, suggest
+from autograder.model.writing import Brief
 from autograder.reports.terminal import print_grades, progress
 from autograder.sandbox.pool import GraderFailure
-from autograder.source.similarity import similar_pairs
+from autograder.source.answers import writing_digest
 
 
 @dataclass(frozen=True)
@@ -41,145 +47,173 @@ class Job:
     scheduler: str | None = None
     unconfined: bool = False
     release_hidden: bool = False
-    roster: Path | None = None
-    column: str | None = None
-    marks: Path | None = None
-    extensions: Path | None = None
-    deadline: Deadline | None = None
-
-    @property
-    def tables(self) -> list[Path]:
-        return [path for path in (self.roster, self.marks, self.extensions) if path]
+    options: Options = Options()
+    forget: Collection[str] = ()
+    written: Collection[tuple[str, float]] = ()
+    """The points of written questions, where they are not the assignment's own."""
 
 
-def grade_command(options: Namespace) -> bool:
-    deadline = Deadline.read(options.due, options.grace, options.late_penalty)
-    marker = find_marker(options.assignment, options.out, options.course, options.seconds, options.memory_mb)
-    names = "inputs out jobs scheduler unconfined release_hidden roster column marks extensions".split()
-    return grade(Job(marker, deadline=deadline, **{name: getattr(options, name) for name in names}))
+def grade_command(given: Namespace) -> bool:
+    options = Options(**{option.name: getattr(given, option.name) for option in fields(Options)})
+    marker = find_marker(given.assignment, given.out, given.course, given.seconds, given.memory_mb)
+    names = "inputs out jobs scheduler unconfined release_hidden forget written".split()
+    return grade(Job(marker, options=options, **{name: getattr(given, name) for name in names}))
 
 
 def grade(job: Job) -> bool:
     """Whether every submission has a result."""
-    check_apart(job.out, job.inputs + job.tables)
-    roster = Roster(job.roster) if job.roster else None
-    enrolled = {person.id for person in roster.people} if roster else set()
-    ours = [path.resolve() for path in (job.out, *job.tables, job.marker.home)]
-    students = enrol(find_handins(job.inputs, ours, job.marker.slug, enrolled), roster)
-    secrets = [job.marker.home, job.out, *job.inputs, *job.tables]
-    machines = Cluster(job.scheduler, job.unconfined) if job.scheduler else Cores(secrets, job.jobs, job.unconfined)
-    with open_store(job.out) as store, contextlib.closing(machines):
-        return _Batch(job, students, roster, store).complete(machines)
+    check_apart(job.out, job.inputs + job.options.tables)
+    with _folder(job.out), open_store(job.out) as store, open_journal(job.out) as journal:
+        return _Batch(job, store, journal).complete()
+
+
+@contextlib.contextmanager
+def _folder(out: Path) -> Iterator[None]:
+    """Takes the locks. A new folder in which there is nothing to resume does not stay."""
+    made = next((folder for folder in reversed((out / STUDENTS).parents) if not folder.exists()), None)
+    with lock(out, "grading", f"Another run is writing to {out}; wait for it, or choose another --out."):
+        try:
+            with lock(out, "publishing"):
+                yield
+        except (KeyboardInterrupt, UserError):
+            if made and not (out / STUDENTS).exists():
+                shutil.rmtree(made, ignore_errors=True)
+            raise
 
 
 class _Batch:
-    def __init__(self, job: Job, students: list[Student], roster: Roster | None, store: Store) -> None:
-        self.job, self.students, self.roster, self.store = job, students, roster, store
-        self.output = Output(job.out, store)
+    def __init__(self, job: Job, store: Store, journal: Journal) -> None:
+        self.job, self.store, self.journal = job, store, journal
+        self.before = Cohort.recall(journal)
+        self.options, self.notices = job.options.over(Options.recall(journal, job.out), job.forget)
+        options, known = self.options, [d.receipt for d in self.before.deliveries.values()] if self.before else []
+        roster = options.roster and read_roster(options.roster, TableCopies(journal, job.out).read(options.roster))
+        enrolled = {person.id for person in roster.people} if roster else set()
+        ours = [path.resolve() for path in (job.out, *options.tables, job.marker.home)]
+        self.earlier_work = earlier_work(options.against or [], ours, job.marker.slug)
+        ours += [path.resolve() for path in options.against or []]
+        self.handins = {
+            handin.id: handin for handin in find_handins(job.inputs, ours, job.marker.slug, enrolled, known)
+        }
+        self.secrets = [*job.inputs, *(path for path in ours if path.exists() or path == job.out.resolve())]
         marking = digest_engine("foreign", "testing")  # and all beneath them, which no page is
         self.version = digest([job.marker.fingerprint, marking, digest_environment(), bytes([job.unconfined])])
-        self.keys = {s.id: digest([self.version, s.id.encode(), *s.handin.stamp()]) for s in students if s.handin}
-        """Where each submission's result is stored. A submission that the grader fails is taken out."""
-        self.grades: dict[str, Grade] = {}
-        self.struggles = Struggles()
 
     @cached_property
     def marker(self) -> Marker:
         return self.job.marker.open()
 
-    @cached_property
-    def assignment(self) -> Assignment:
-        return self.store.cached("assignment", Assignment, self.version, lambda: self.marker.assignment)
+    def key(self, handin: Handin) -> bytes:
+        return digest([self.version, handin.id.encode(), handin.work.encode()])
 
-    def complete(self, machines: Cores | Cluster) -> bool:
-        job, students = self.job, self.students
-        waiting = {s.id: s for s in students if s.handin and self.keys[s.id] not in self.store}
-        if waiting:
-            machines.prepare(job.marker.warm_modules)
-        # Every table is read before any marking, so that a fault in one shows at once.
-        tables = dict.fromkeys(filter(None, (job.marks or self.output.edited_marks(), job.extensions)))
-        decisions = Decisions([*map(Table, tables)], students, self.assignment.written)
-        book = Gradebook(self.assignment, decisions, job.deadline)
-        target = find_target(students, self.roster, job.column, [self.assignment.title, job.marker.slug])
+    def complete(self) -> bool:
+        job, store = self.job, self.store
+        waiting = [handin for handin in self.handins.values() if self.key(handin) not in store]
+        scheduler, unconfined = job.scheduler, job.unconfined
+        machines = Cluster(scheduler, unconfined) if scheduler else Cores(self.secrets, job.jobs, unconfined)
+        with contextlib.closing(machines):
+            if waiting:
+                machines.prepare(job.marker.warm_modules)
+            publisher = self._prepare()
+            book = publisher.book
+            owners: dict[str | None, list[Student]] = {}
+            for student in book.students:
+                owners.setdefault(student.work.id if student.work else None, []).append(student)
+            writings = Writings(book.cohort, store)
+            for handin, outcome in progress(machines.mark(self.marker, waiting), len(waiting)) if waiting else ():
+                if isinstance(outcome, GraderFailure):
+                    book.cohort.deliveries[handin.id].failure = printable(outcome)
+                else:
+                    store.add(self.key(handin), outcome)
+                for student in owners.pop(handin.id, []):
+                    self._publish(publisher, writings, student)
+        for student in (student for students in owners.values() for student in students):
+            self._publish(publisher, writings, student)
+        book.cohort.save(self.journal)
+        return self._finish(publisher, len(waiting))
 
+    def _prepare(self) -> Publisher:
+        """Settles who is in the class and what staff have typed. A fault in either shows before any marking."""
+        job, journal = self.job, self.journal
+        book = Gradebook(self._cohort(), self.options, journal, job.out)
+        for id, _ in job.written:
+            if id not in book.assignment.written:
+                raise UserError(f"There is no written question '{id}'", suggest(id, book.assignment.written))
+        points = ((Subject("points", question=id), points) for id, points in job.written)
+        journal.add(
+            JournalEntry(subject, new, author="--written") for subject, new in points if journal.value(subject) != new
+        )
+        publisher = Publisher(book, self.store, job.out)
+        self.options.save(journal, job.out)
+        publisher.typed.mirror(journal, partial(judged_work, self.before))
+        carry_trails(self.before, book)
         if job.marker.home.is_dir():
             self.store.note(COURSE_NOTE, bytes(job.marker.home))
-        if handins := [student.handin for student in waiting.values() if student.handin]:
-            for handin, outcome in progress(machines.mark(self.marker, handins), len(handins)):
-                if isinstance(outcome, GraderFailure):
-                    del self.keys[handin.id]
-                    self.grades[handin.id] = book.grade(waiting[handin.id], None, outcome)
-                else:
-                    self.store.add(self.keys[handin.id], outcome)
-                    self._publish(book, waiting[handin.id])
-        for student in students:
-            if student.id not in waiting:
-                self._publish(book, student)
+        return publisher
 
-        grades = [self.grades[student.id] for student in students]
-        imports, notices = book.lms_import(target, students, grades) if target else ({}, [])
-        earlier = self.store.recall("scores", dict[str, float]) or {}
-        notices = [*self.assignment.notices, *book.notices(students, grades), *notices, *self._unused(earlier)]
-        self._write_class(book, grades, imports, notices)
-        written = [job.out / name for name in (GRADES, *imports, REPORT)]
-        print_grades(grades, len(waiting), earlier, self.struggles.warnings() + notices, written)
+    def _cohort(self) -> Cohort:
+        job, store, tests = self.job, self.store, self.job.marker.fingerprint
+        assignment = store.recall("assignment", Assignment, self.version) or self.marker.assignment
+        self.before = before = check_same_assignment(self.before, assignment, self.journal, job.out)
+        store.note("assignment", assignment, self.version)
+        brief = store.cached("brief", Brief, self.version, lambda: job.marker.brief(self.marker))
+        cohort = Cohort(assignment, brief, version=self.version, tests=tests, release_hidden=job.release_hidden)
+        if brief.is_otter:
+            self.notices += survey_otter(cohort, before, list(self.handins.values()), self.options.skip_written)
+        absent = {id: found for id, found in before.deliveries.items() if id not in self.handins} if before else {}
+        if not {"absent", "all"} & {*job.forget}:
+            cohort.deliveries = {id: found for id, found in absent.items() if found.failure or found.key in store}
+        for id, handin in self.handins.items():
+            cohort.deliveries[id] = Delivery(handin.receipt(), self.key(handin), tests, assignment.questions)
+        return cohort
+
+    def _publish(self, publisher: Publisher, writings: Writings, student: Student) -> None:
+        """Settles one student's mark, and writes their folder."""
+        delivery, trail = publisher.book.delivery(student), publisher.book.trail(student)
+        if delivery and not delivery.failure:
+            key, name = delivery.key, f"{STUDENTS}/{student.folder}/results.json"
+            if digests := {id: writing_digest(writing) for id, writing in writings.of(key).items()}:
+                trail.answers = trail.answers | {trail.work: digests}
+
+            def files() -> dict[str, list[bytes]]:
+                shown = publisher.shown_result(key)
+                return {name: [self.marker.results_json(shown) or results_json(shown)]}
+
+            publisher.output.refresh(name, key + bytes([self.job.release_hidden]), files)
+        publisher.settle(student)
+        publisher.write_feedback(student)
+
+    def _finish(self, publisher: Publisher, marked: int) -> bool:
+        book, store = publisher.book, self.store
+        if self.journal.refresh():  # somebody has been marking meanwhile
+            for student in book.students:
+                publisher.settle(student)
+                publisher.write_feedback(student)
+        notices = publisher.write_tables() + publisher.write_handback()
+        self.notices += publisher.prepare_marks()
+        keys = {id: None if found.failure else found.key for id, found in sorted(book.cohort.deliveries.items())}
+        # Each result is read when it is asked for, so that a class is never in memory at once.
+        results = ((id, store.result(key) if key else None) for id, key in keys.items())
+        stamp = digest([self.version, msgspec.msgpack.encode(keys)])
+        publisher.output.refresh("", stamp, lambda: {n: [file] for n, file in self.marker.class_files(results).items()})
+        note_likeness(book, store, self.earlier_work)
+        publisher.write_report(notices)
+
+        grades, earlier = publisher.in_order(), store.recall("scores", dict[str, float]) or {}
+        if kept := [s.id for s in book.students if s.work and s.work.id not in self.handins]:
+            self.notices.append(
+                f"These are not in these inputs, and keep their rows until --forget absent: {listing(kept)}."
+            )
+        if gone := sorted(earlier.keys() - {grade.student for grade in grades}):
+            self.notices.append(
+                f"These were graded before and are now left out; history/ has their rows: {listing(gone)}."
+            )
+        if self.job.release_hidden:
+            self.notices.append("The feedback shows the hidden tests.")
+        notices = [*self.notices, *publisher.struggles.warnings(), *notices]
+        files = [self.job.out / name for name in publisher.written]
+        print_grades(grades, marked, len(self.handins) - marked, earlier, notices, files)
         failed = {grade.student for grade in grades if grade.status == "error"}
         scores = {grade.student: grade.score for grade in grades if grade.score is not None}
-        self.store.note("scores", {id: score for id, score in earlier.items() if id in failed} | scores)
-        return not failed
-
-    def _publish(self, book: Gradebook, student: Student) -> None:
-        """Settles one student's mark, and writes their folder."""
-        if not (key := self.keys.get(student.id)):
-            self.grades[student.id] = book.grade(student, None)
-            return
-        summary = self.store.summary(key)
-        self.struggles.hints.update(summary.hints)
-        self.struggles.tests.update(summary.attempted)
-        grade = self.grades[student.id] = book.grade(student, summary)
-
-        folder = f"{STUDENTS}/{student.folder}"
-
-        def files() -> dict[str, list[bytes]]:
-            result = self.store.result(key)
-            shown = result if self.job.release_hidden else result.for_student()
-            feedback = feedback_page(self.assignment, grade, book.decisions.marked, shown)
-            document = self.marker.results_json(shown) or results_json(shown)
-            return {f"{folder}/results.json": [document], f"{folder}/feedback.html": [feedback]}
-
-        stamp = digest([key, msgspec.msgpack.encode([grade, book.decisions.marked, self.job.release_hidden])])
-        self.output.refresh(folder, stamp, files)
-
-    def _unused(self, earlier: Mapping[str, float]) -> Iterator[str]:
-        if gone := [id for id in earlier if id not in self.grades]:
-            yield f"These were graded before but are not in these inputs; history/ has their rows: {listing(gone)}."
-        edited = self.output.edited_marks()
-        if edited and self.job.marks and not any(map(edited.samefile, self.job.tables)):
-            yield f"{MARKS} in the output folder has been edited, but --marks is used instead."
-
-    def _write_class(self, book: Gradebook, grades: list[Grade], imports: Files, notices: list[str]) -> None:
-        store, keys = self.store, self.keys
-        self.output.write_tables({GRADES: book.table(grades)} | imports)
-        self.output.prepare_marks(book.blank_marks(grades), self.job.tables)
-        handins = {student.id: student.handin for student in self.students if student.handin}
-        groups = [handins[id].group for id in keys]
-        stamp = digest([self.version, *keys.values(), ascii([groups, list(handins)]).encode()])
-        # Each result is read when it is asked for, so that a class is never in memory at once.
-        results = ((id, store.result(keys[id]) if id in keys else None) for id in handins)
-        self.output.refresh("", stamp, lambda: {n: [file] for n, file in self.marker.class_files(results).items()})
-
-        def code_of(id: str) -> str:
-            return "\n\n".join(store.sources(keys[id]).values())
-
-        def find_pairs() -> list[Pair]:
-            prints = (store.part(key, "fingerprints") for key in keys.values())
-            return similar_pairs(list(keys), groups, prints, code_of, self.assignment.given_code)
-
-        def details(key: bytes | None) -> tuple[bytes, dict[str, str]]:
-            answers = store.summary(key).answers if key and self.assignment.written else {}
-            return student_details(store.result(key), store.sources(key)) if key else b"", answers
-
-        pairs = store.cached("pairs", list[Pair], stamp, find_pairs)
-        each = (details(keys.get(grade.student)) for grade in grades)
-        page = report_page(self.assignment, grades, each, self.struggles, pairs, notices)
-        self.output.refresh(REPORT, digest([stamp, msgspec.msgpack.encode([grades, notices])]), lambda: {REPORT: page})
+        store.note("scores", {id: score for id, score in earlier.items() if id in failed} | scores)
+        return not any(book.cohort.deliveries[id].failure for id in self.handins)

@@ -5,13 +5,13 @@ import os
 import re
 import zipfile
 from collections.abc import Collection, Container
-from datetime import datetime, timedelta
 from pathlib import Path
 
 from autograder.files.archives import Refused
-from autograder.files.handins import DiskEntry, Entry, Handin, ZipEntry, small_text
-from autograder.files.text import printable
-from autograder.lms.downloads import read_download
+from autograder.files.digests import digest
+from autograder.files.handins import DiskEntry, Entry, Handin, Receipt, ZipEntry, small_text
+from autograder.files.text import printable, sendable
+from autograder.lms.systems import read_download
 from autograder.model.errors import UserError
 from autograder.source.imports import imported_words
 from autograder.source.reading import parse_file
@@ -20,8 +20,18 @@ _WORK = (".py", ".ipynb", ".zip")
 _PROJECT_FOLDERS = ("autograder", "checks", "data", "src", "tests")
 
 
-def find_handins(inputs: list[Path], ours: Collection[Path], slug: str, enrolled: Container[str] = ()) -> list[Handin]:
-    """Each student's latest attempt, by id. `ours` are the grader's own files, which may lie among the work."""
+def find_handins(
+    inputs: list[Path],
+    ours: Collection[Path],
+    slug: str,
+    enrolled: Container[str] = (),
+    known: Collection[Receipt] = (),
+) -> list[Handin]:
+    """Each student's latest attempt, by id.
+
+    `ours` are the grader's own files, which may lie among the work. `known` hand-ins keep their ids.
+    """
+    classes = {receipt.origin for receipt in known}
     by_origin: dict[Path, list[Handin]] = {}
     loose: dict[Path, list[Entry]] = {}
     for path in dict.fromkeys(inputs):
@@ -30,7 +40,8 @@ def find_handins(inputs: list[Path], ours: Collection[Path], slug: str, enrolled
         whole = Path(os.path.abspath(path))
         if _is_ours(DiskEntry(whole), ours):
             continue
-        if (found := _read_class(whole, ours, slug, enrolled)) is None:
+        is_member = _origin(whole.parent) in classes and any(whole.name in r.uploads.values() for r in known)
+        if is_member or (found := _read_class(whole, ours, slug, enrolled)) is None:
             loose.setdefault(whole.parent, []).append(DiskEntry(whole))
         else:
             by_origin[whole] = found
@@ -39,7 +50,19 @@ def find_handins(inputs: list[Path], ours: Collection[Path], slug: str, enrolled
             by_origin[folder] = read_download(entries, folder.name, enrolled) or _plain(entries)
     if not any(by_origin.values()):
         raise UserError(f"{inputs[0]} is empty; give a folder that holds submissions.")
-    return _one_each(by_origin)
+    handins = _one_each(by_origin)
+    # An id that told namesakes apart stays when only one of them is graded again.
+    ids = {
+        (receipt.origin, receipt.aliases[-1]): receipt.id for receipt in known if "/" in receipt.id and receipt.aliases
+    }
+    for handin in handins:
+        if id := ids.get((handin.origin, handin.id)):
+            handin.aliases, handin.id = [*handin.aliases, handin.id], id
+    return handins
+
+
+def _origin(folder: Path) -> str:
+    return digest([bytes(folder)]).hex()[:12]
 
 
 def _read_class(path: Path, ours: Collection[Path], slug: str, enrolled: Container[str]) -> list[Handin] | None:
@@ -54,6 +77,8 @@ def _read_class(path: Path, ours: Collection[Path], slug: str, enrolled: Contain
         folder, entries = inner, inner.children()
     if download:
         return download
+    if (own := read_download([DiskEntry(path)], "", enrolled)) and own[0].lms:  # one student's part of a download
+        return None
     if isinstance(root, ZipEntry):
         return _plain(entries) if _is_class(entries, slug) else None
     is_clone = (path / ".git").exists() and slug in map(_stem, top)
@@ -124,7 +149,7 @@ def _plain(entries: list[Entry]) -> list[Handin]:
     for entry in entries:
         stem = _stem(entry) or entry.name
         aliases = [stem.removeprefix(shared)] if shared else []
-        handins.setdefault(stem, Handin(stem, {}, aliases=aliases)).parts[entry.name] = entry
+        handins.setdefault(stem, Handin(stem, aliases=aliases)).parts[entry.name] = entry
     return list(handins.values())
 
 
@@ -133,12 +158,15 @@ def _one_each(by_origin: dict[Path, list[Handin]]) -> list[Handin]:
     people: dict[str, dict[object, tuple[Path, Handin]]] = {}
     for origin, handins in by_origin.items():
         for handin in handins:
-            handin.id, handin.aliases = printable(handin.id), [*map(printable, handin.aliases)]
+            _describe(handin, origin)
             namesakes = people.setdefault(handin.id, {})
             _, earlier = namesakes.get(handin.lms or origin, (origin, handin))
-            if _order(earlier) == _order(handin) and earlier is not handin and [*earlier.stamp()] != [*handin.stamp()]:
-                handin.review = "There is another attempt, and the download does not show which is the later."
-            if _order(handin) >= _order(earlier):
+            if earlier.work != handin.work:
+                handin.follows = earlier.follows = True
+                if earlier.order == handin.order:
+                    handin.review = "There is another attempt, and the download does not show which is the later."
+            handin.follows |= earlier.follows
+            if handin.order >= earlier.order:
                 namesakes[handin.lms or origin] = origin, handin
     for namesakes in people.values():
         if len(namesakes) > 1:
@@ -149,6 +177,9 @@ def _one_each(by_origin: dict[Path, list[Handin]]) -> list[Handin]:
     return sorted((handin for found in people.values() for _, handin in found.values()), key=lambda h: h.id)
 
 
-def _order(handin: Handin) -> tuple[datetime, int]:
-    time = handin.time or datetime.min
-    return time.replace(tzinfo=None) - (time.utcoffset() or timedelta()), handin.attempt
+def _describe(handin: Handin, origin: Path) -> None:
+    """Fills in its receipt, in text that can be stored and shown."""
+    handin.id, handin.aliases = printable(handin.id), [*map(printable, handin.aliases)]
+    handin.name, handin.group, handin.assignment = map(printable, (handin.name, handin.group, handin.assignment))
+    handin.uploads = {sendable(name): sendable(entry.name) for name, entry in handin.parts.items()}
+    handin.origin, handin.work = _origin(origin), digest(handin.stamp()).hex()[:24]

@@ -17,6 +17,7 @@ from autograder.gradebook.store import open_store
 from autograder.marking.marker import Marker
 from autograder.model.assignment import Assignment, Limits
 from autograder.model.errors import UserError
+from autograder.model.writing import Brief
 from autograder.worker.kernel import KERNEL
 
 COURSE_NOTE = "course"
@@ -30,6 +31,7 @@ class LazyMarker:
     """A digest of the tests, data and settings."""
     home: Path
     """The course or the zip, which student code must not read."""
+    brief: Callable[[Marker], Brief]
     warm_modules: tuple[str, ...] = ()
     """What a sandbox can import while the marker is being opened."""
 
@@ -53,10 +55,17 @@ def for_course(master: Master) -> LazyMarker:
 
         return CourseMarker.record(master)
 
+    def brief(marker: Marker) -> Brief:
+        from autograder.export.brief import read_brief
+        from autograder.marking.course_marker import CourseMarker
+
+        assert isinstance(marker, CourseMarker)
+        return read_brief(master, marker.recording)
+
     course = master.course
     data = [course.root / "data" / source.file for source in master.settings.data.values()]
     fingerprint = digest_paths([master.folder, master.reference, course.seed_file, *data, *master.notebooks])
-    return LazyMarker(open_marker, master.slug, fingerprint, course.root)
+    return LazyMarker(open_marker, master.slug, digest([master.slug.encode(), fingerprint]), course.root, brief)
 
 
 def for_otter(path: Path, limits: Limits) -> LazyMarker:
@@ -70,7 +79,7 @@ def for_otter(path: Path, limits: Limits) -> LazyMarker:
     with path.open("rb") as file:
         fingerprint = digest([hashlib.file_digest(file, "sha256").digest(), repr(limits).encode()])
     slug = path.stem.partition("-autograder")[0].removesuffix("-otter")
-    return LazyMarker(open_marker, slug, fingerprint, path, (KERNEL,))
+    return LazyMarker(open_marker, slug, fingerprint, path, lambda _: Brief(is_otter=True), (KERNEL,))
 
 
 def find_master(slug: str, out: Path, given: Path | None) -> tuple[Master, str]:

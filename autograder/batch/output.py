@@ -7,16 +7,19 @@ from pathlib import Path
 
 from autograder.files.archives import Files, write_file, write_files
 from autograder.files.digests import digest, digest_engine
+from autograder.gradebook.journal import JOURNAL
 from autograder.gradebook.store import Store
-from autograder.lms.imports import FILES
+from autograder.lms.systems import SYSTEMS
 from autograder.model.errors import UserError
 
 GRADES, MARKS, REPORT, STUDENTS = "grades.csv", "marks.csv", "report.html", "students"
+IMPORTS = [system.import_file for system in SYSTEMS.values()]
+FEEDBACK_ZIPS = [system.feedback_file for system in SYSTEMS.values()]
 
 
 def check_apart(out: Path, inputs: Iterable[Path]) -> None:
     folder = out.resolve()
-    ours = [folder / name for name in (GRADES, REPORT, STUDENTS, *FILES.values())]
+    ours = [folder / name for name in (GRADES, REPORT, STUDENTS, JOURNAL, *IMPORTS, *FEEDBACK_ZIPS)]
     for path in inputs:
         if path.resolve() == folder or any(map(path.resolve().is_relative_to, ours)):
             raise UserError(f"Grading would write over or into {path}; copy it elsewhere, or choose another --out.")
@@ -42,33 +45,38 @@ class Output:
             write_file(self.folder / name, pieces)
         self.store.note(f"files/{label}", state(files), stamp)
 
-    def write_tables(self, tables: Files) -> None:
-        """An earlier table that differs is kept in history/. So is an import that this run did not make."""
-        for name in (GRADES, *FILES.values()):
+    def write_tables(self, tables: Files, in_passing: bool) -> None:
+        """An earlier table that differs is kept in history/. So is an import that this run did not make.
+
+        Marking writes them after every few keys. Those that it writes `in_passing` are kept only by `grade`.
+        """
+        for name in (GRADES, *IMPORTS):
             path = self.folder / name
             earlier = path.read_bytes() if path.exists() else None
             if earlier == tables.get(name):
                 continue
-            if earlier is not None:
+            if earlier is not None and not (
+                in_passing and self.store.recall(f"passing/{name}", bool, digest([earlier]))
+            ):
                 copies = (f"history/{path.stem}-{number}.csv" for number in itertools.count(1))
                 write_files(self.folder, {next(c for c in copies if not (self.folder / c).exists()): earlier})
             if name in tables:
+                self.store.note(f"passing/{name}", in_passing, digest([tables[name]]))
                 write_files(self.folder, {name: tables[name]})
             else:
                 path.unlink()
 
-    def edited_marks(self) -> Path | None:
-        """The prepared table, once anybody has changed it."""
+    def edited_marks(self) -> list[Path]:
+        """The prepared table once anybody has changed it, also as Excel saves it."""
         path = self.folder / MARKS
         is_edited = path.exists() and not self.store.recall(_blank(path.read_bytes()), bool)
-        return path if is_edited else None
+        return [path] * is_edited + [found for found in [path.with_suffix(".xlsx")] if found.exists()]
 
-    def prepare_marks(self, blank: bytes, inputs: list[Path]) -> None:
+    def prepare_marks(self, blank: bytes) -> None:
         path = self.folder / MARKS
-        if path.exists() and (path.read_bytes() == blank or self.edited_marks() or any(map(path.samefile, inputs))):
-            return
-        self.store.note(_blank(blank), True)
-        write_files(self.folder, {MARKS: blank})
+        if not path.exists() or (path not in self.edited_marks() and path.read_bytes() != blank):
+            self.store.note(_blank(blank), True)
+            write_files(self.folder, {MARKS: blank})
 
 
 def _blank(table: bytes) -> str:

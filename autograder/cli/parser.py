@@ -1,11 +1,14 @@
 """Every command's arguments. A command is named and not imported, so that `--help` is instant."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import Any, NoReturn
 
 from autograder.model.errors import UserError
 from autograder.preflight import IS_STUDENT_COPY
+
+_REMEMBERED = "roster column groups marks skip-written due late-penalty grace extensions against absent all".split()
 
 
 class Parser(argparse.ArgumentParser):
@@ -85,17 +88,56 @@ def _for_graders(commands: Any) -> None:
     add("--scheduler", metavar="ADDRESS", help="mark on this Dask cluster, which must be private")
     add("--unconfined", action="store_true", help="run student code with your own rights")
     add("--release-hidden", action="store_true", help="show students the details of hidden tests")
-    add = parser.add_argument_group("roster and policy").add_argument
+    add = parser.add_argument_group("roster and policy", "The results folder remembers these.").add_argument
+    tables = {"type": Path, "metavar": "TABLE", "action": "append"}
     add("--roster", type=Path, metavar="TABLE", help="the LMS's gradebook export, or any table with ids")
     add("--column", metavar="NAME", help="the export's column for this assignment")
-    add("--marks", type=Path, metavar="TABLE", help="marks, overrides and comments (default: marks.csv in --out)")
+    add("--groups", type=Path, metavar="TABLE", help="a group for each student; its members share their work")
+    add("--marks", **tables, help="marks, overrides and comments, besides marks.csv in --out; may be repeated")
+    add("--skip-written", action="store_true", help="leave the written questions out of the total")
+    add(
+        "--written",
+        type=_worth,
+        action="append",
+        default=[],
+        metavar="ID=POINTS",
+        help="what a written question is worth",
+    )
     add("--due", metavar="TIME", help="with a time zone, like '2031-03-04 23:59 America/New_York'")
     add("--late-penalty", metavar="RATE", help="like 10%%/day of the maximum, 2/hour in points, or 25%%/once")
     add("--grace", metavar="LENGTH", help="lateness that is forgiven, like 15m")
-    add("--extensions", type=Path, metavar="TABLE", help="each student's own due date, or extra time")
+    add("--extensions", **tables, help="each student's own due date, or extra time; may be repeated")
+    add("--against", type=Path, action="append", metavar="PATH", help="earlier work to compare with; may be repeated")
+    add(
+        "--forget",
+        action="append",
+        default=[],
+        choices=_REMEMBERED,
+        metavar="NAME",
+        help=f"drop one of: {', '.join(_REMEMBERED)}",
+    )
     add = parser.add_argument_group("otter zips").add_argument
     add("--seconds", type=_positive, metavar="N", help="CPU time for a cell or test of an otter assignment")
     add("--memory-mb", type=_positive, metavar="N", help="memory for a submission to an otter assignment")
+
+    summary = "Mark written answers, and review and regrade, in a browser."
+    add = _command(commands, "mark", "web.server:mark_command", summary).add_argument
+    add("results", type=Path, metavar="RESULTS", help="the folder that `grade` wrote")
+    add("--port", type=_port, metavar="N", default=0, help="default: any that is free")
+    add("--host", metavar="H", default="127.0.0.1", help="the address to listen on (default: this machine only)")
+    add("--no-browser", action="store_true", help="only print the address")
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a port, from 0 to 65535")
+    return int(text)
+
+
+def _worth(text: str) -> tuple[str, float]:
+    if not ((found := re.fullmatch(r"(.+)=(\d{1,4}(?:\.\d+)?)", text)) and float(found[2])):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a question and its points, like q2=4")
+    return found[1], float(found[2])
 
 
 def _positive(text: str) -> int:

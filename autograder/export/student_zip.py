@@ -8,7 +8,7 @@ from autograder import ENGINE
 from autograder.export.otter_tests import otter_tests
 from autograder.export.templates import Templates
 from autograder.files.archives import Files
-from autograder.files.course import CHECKS, Master
+from autograder.files.course import BLANK_NOTEBOOK, CHECKS, Master
 from autograder.files.digests import engine_files
 from autograder.marking.course_marker import CourseMarker
 from autograder.preflight import CHECKING_PACKAGES, MODELLING_PACKAGES
@@ -33,13 +33,15 @@ pytest_plugins = ["autograder.marking.fixtures", "autograder.student.plain_pytes
 def student_files(master: Master, marker: CourseMarker) -> Files:
     templates = Templates(master, marker.recording)
     packages = [*CONFINING_PACKAGES, *CHECKING_PACKAGES, "watchfiles", *_own_packages(templates, marker)]
+    blanks = templates.files()
     return {
         "README.md": (ENGINE / "student" / "guide.md").read_bytes(),
         "handout.md": templates.handout().encode(),
         "requirements.txt": requirements(packages),
         "pytest.ini": _PYTEST_INI.encode(),
         "conftest.py": _CONFTEST.encode(),
-        **templates.files(),
+        **blanks,
+        **({BLANK_NOTEBOOK: blanks[f"{master.slug}.ipynb"]} if master.settings.written else {}),
         **marker.recording.data_files(),
         **_data_credits(master),
         **{f"{CHECKS}/{name}": content for name, content in marker.bundle(hidden=False).items()},

@@ -12,7 +12,7 @@ from autograder.model.assignment import Settings
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import number
 from autograder.source import syntax
-from autograder.source.reading import answer_cell, answer_comment
+from autograder.source.answers import answer_cell, answer_comment
 from autograder.source.stubs import Stubs
 
 _MARK = re.compile(

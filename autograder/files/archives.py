@@ -50,11 +50,15 @@ def write_zip(files: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> b
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in sorted(files.items()):
-            member = zipfile.ZipInfo(name, (2020, 1, 1, 0, 0, 0))
-            member.create_system = 3
-            member.external_attr = (stat.S_IFREG | (0o755 if name in executable else 0o644)) << 16
-            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+            add_member(archive, name, content, 0o755 if name in executable else 0o644)
     return buffer.getvalue()
+
+
+def add_member(archive: zipfile.ZipFile, name: str, content: bytes, mode: int = 0o644) -> None:
+    member = zipfile.ZipInfo(name, (2020, 1, 1, 0, 0, 0))
+    member.create_system = 3
+    member.external_attr = (stat.S_IFREG | mode) << 16
+    archive.writestr(member, content, zipfile.ZIP_DEFLATED)
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -17,6 +17,9 @@ COURSE_FOLDERS = ("assignments", "reference", "student_templates", "data")
 CHECKS = "checks"
 """Where a student's folder keeps the public tests."""
 
+BLANK_NOTEBOOK = f"{CHECKS}/blank_notebook"
+"""A copy to tell the student's writing from the handout. It has no suffix, so that nobody works in it."""
+
 T = TypeVar("T")
 
 
@@ -117,15 +120,18 @@ class Master:
         return self.read(self.reference / "solution.py")
 
     def read(self, path: Path) -> str:
+        return read_text(self.needed(path))
+
+    def needed(self, path: Path) -> Path:
         if not path.is_file():
             raise UserError(f"{path} is missing; the assignment '{self.slug}' needs it.")
-        return read_text(path)
+        return path
 
     def datasets(self, seed: str) -> dict[str, Dataset]:
         datasets = {}
         for name, source in self.settings.data.items():
             path = self.course.root / "data" / source.file
-            datasets[name] = read_dataset(self.read(path), path, source, seed)
+            datasets[name] = read_dataset(self.needed(path), source, seed)
         return datasets
 
 

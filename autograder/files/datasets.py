@@ -6,20 +6,43 @@ import io
 import re
 from pathlib import Path
 
+from autograder.files.text import decode
 from autograder.model.assignment import DataFile, Dataset
 from autograder.model.errors import UserError, suggest
 
 _NUMBER = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL")
 
 
-def read_dataset(text: str, path: Path, source: DataFile, seed: str) -> Dataset:
-    return _split(_columns(_rows(text, path), source, path), source.held_out, seed)
+def read_dataset(path: Path, source: DataFile, seed: str) -> Dataset:
+    try:
+        text, _ = decode(path.read_bytes())
+    except UnicodeError:
+        raise UserError(f"{path} is not text in a usual encoding", "save it again as 'CSV UTF-8'.") from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    delimiter = _delimiter(text)
+    table = _columns(_rows(text, delimiter, path), source, path)
+    columns = [
+        _numbers(cells, delimiter, f"The column '{name}' of {path}") for name, *cells in zip(*table, strict=True)
+    ]
+    return _split([table[0], *map(list, zip(*columns, strict=True))], source.held_out, seed)
 
 
-def _rows(text: str, path: Path) -> list[list[str]]:
+def _delimiter(text: str) -> str:
+    """The one that splits the first rows evenly, and into the most columns."""
+    lines = [line for line in text[:100_000].split("\n")[:20] if line.strip()]
+
+    def merit(delimiter: str) -> tuple[bool, int]:
+        widths = [len(row) for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)] or [0]
+        return widths[0] > 1 and len(set(widths)) == 1, widths[0]
+
+    return max(",;\t", key=merit)
+
+
+def _rows(text: str, delimiter: str, path: Path) -> list[list[str]]:
     """The header and the rows, without blank rows, empty columns or the spaces around a cell."""
-    reader = csv.reader(io.StringIO(text), skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     lines = {}
     try:
         for row in reader:
@@ -30,7 +53,7 @@ def _rows(text: str, path: Path) -> list[list[str]]:
     if len(lines) < 2:
         raise UserError(f"{path} holds no table; give it a line of column names, then the rows.")
     header = next(iter(lines.values()))
-    fix = "save it as comma-separated values with decimal points, and the column names on the first line."
+    fix = "save it with commas, semicolons or tabs, and the column names on the first line."
     if len(header) == 1 and (separator := re.search(r"[;\t|]", header[0])):
         raise UserError(f"{path} separates its columns with {separator[0]!r}; {fix}")
     for line, row in lines.items():
@@ -53,20 +76,23 @@ def _columns(rows: list[list[str]], source: DataFile, path: Path) -> list[list[s
             raise UserError(f"{path} has no column '{name}'; {suggest(name, header)}")
     if not names:
         raise UserError(f"Every column of {path} is dropped; keep at least one.")
-    for position, name in zip(kept, names, strict=True):
-        _check_numbers([row[position] for row in rows[1:]], f"The column '{name}' of {path}")
     return [names, *([row[n] for n in kept] for row in rows[1:])]
 
 
-def _check_numbers(cells: list[str], column: str) -> None:
-    """A comma in one number, or a row of units, would turn a whole column into text."""
+def _numbers(cells: list[str], delimiter: str, column: str) -> list[str]:
+    """With decimal points. A comma in one number, or a row of units, would turn a whole column into text."""
     first, *rest = cells
     numbers = [cell for cell in rest if cell not in _MISSING]
-    if all(map(_NUMBER.fullmatch, numbers)):
-        if numbers and first not in _MISSING and not _NUMBER.fullmatch(first):
-            raise UserError(f"{column} has '{first}' above its numbers; remove that row, or empty the cell.")
-        for cell in filter(lambda cell: "," in cell and _NUMBER.fullmatch(cell), cells):
-            raise UserError(f"{column} holds '{cell}'; write numbers with a decimal point and without commas.")
+    if not all(map(_NUMBER.fullmatch, numbers)):
+        return cells
+    if numbers and first not in _MISSING and not _NUMBER.fullmatch(first):
+        raise UserError(f"{column} has '{first}' above its numbers; remove that row, or empty the cell.")
+    if not (commas := [cell for cell in cells if "," in cell and _NUMBER.fullmatch(cell)]):
+        return cells
+    is_decimal = all(cell.count(",") < 2 and "." not in cell for cell in cells)
+    if delimiter == "," or not is_decimal or all(map(_THOUSANDS.fullmatch, commas)):
+        raise UserError(f"{column} holds '{commas[0]}'; write numbers with a decimal point and without commas.")
+    return [cell.replace(",", ".") for cell in cells]
 
 
 def _split(table: list[list[str]], share: float, seed: str) -> Dataset:

@@ -5,8 +5,8 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, fields
+from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -126,10 +126,10 @@ def _open(archive: Path, process: int) -> zipfile.ZipFile:
 
 
 @dataclass(slots=True)
-class Handin:
+class Receipt:
+    """What is known of a hand-in apart from its content. It is kept when the download is gone."""
+
     id: str
-    parts: dict[str, Entry]
-    """Files and folders, under the names that the student gave them."""
     lms: Lms = ""
     name: str = ""
     aliases: list[str] = field(default_factory=list)
@@ -145,6 +145,29 @@ class Handin:
     assignment: str = ""
     """The LMS's name for the assignment."""
     review: str = ""
+    uploads: dict[str, str] = field(default_factory=dict)
+    """The download's name for each part, under which the LMS takes feedback."""
+    origin: str = ""
+    """A digest of the folder or zip that it lay in."""
+    follows: bool = False
+    """Whether the inputs hold an earlier attempt too."""
+    work: str = ""
+    """A digest of its files."""
+
+    @property
+    def order(self) -> tuple[datetime, int]:
+        """The later attempt is the greater, as far as the LMS shows."""
+        time = self.time or datetime.min
+        return time.replace(tzinfo=None) - (time.utcoffset() or timedelta()), self.attempt
+
+
+@dataclass(slots=True)
+class Handin(Receipt):
+    parts: dict[str, Entry] = field(default_factory=dict)
+    """Files and folders, under the names that the student gave them."""
+
+    def receipt(self) -> Receipt:
+        return Receipt(**{fact.name: getattr(self, fact.name) for fact in fields(Receipt)})
 
     def read(self) -> Files:
         return read_members((name, file.size, file.read) for name, file in self._files())

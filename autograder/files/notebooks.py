@@ -26,6 +26,8 @@ class _Cell(msgspec.Struct):
     code: Any = None
     """The source, in version 1."""
     metadata: Any = None
+    outputs: Any = None
+    attachments: Any = None
 
 
 class _Notebook(msgspec.Struct):

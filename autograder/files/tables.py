@@ -1,5 +1,6 @@
 """Tables of students, as people save them: CSV with any usual delimiter, or xlsx."""
 
+import codecs
 import csv
 import io
 import re
@@ -7,9 +8,12 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from autograder.files.text import decode, spreadsheet_cell
+from autograder.files.times import day_comes_first
 from autograder.model.errors import UserError
 
 MAX_TABLE_BYTES = 50 * 2**20
@@ -18,12 +22,13 @@ MAX_COLUMNS = 2000
 
 ID_COLUMNS = (
     "id identifier studentid userid sid studentnumber studentno idnumber orgdefinedid sisuserid username login "
-    "sisloginid netid githubusername rosteridentifier email emailaddress student"
+    "sisloginid canvasuserid loginid netid githubusername rosteridentifier email emailaddress student"
 ).split()
 """The best first."""
 
 Value = TypeVar("Value")
 _Grid = list[list[str]]
+_DELIMITERS = ",;\t|"
 
 
 def heading(text: str) -> str:
@@ -53,21 +58,26 @@ class Row:
 
 
 class Table:
-    def __init__(self, path: Path) -> None:
-        """The header is the row that names an id column. Titles above it and empty rows are passed over."""
-        self.path = path
-        grid, start = _find_header(path)
-        self.header = grid[start]
-        self.headings = [*map(heading, self.header)]
+    def __init__(self, path: Path, header: list[str]) -> None:
+        self.path, self.header = path, header
+        self.headings = [*map(heading, header)]
         self.rows: list[Row] = []
-        width = len(self.header)
-        for number, cells in enumerate(grid[start + 1 :], start + 2):
-            row = Row(self, number, (cells + [""] * width)[:width])
-            if any(cells[width:]):
-                raise row.refuse("there are more cells than headings; put quotes around any cell that holds a comma")
-            if any(cells) and row.cells != self.header:
-                self.rows.append(row)
         self.ids = [column for name in ID_COLUMNS if (column := self.column(name)) is not None]
+
+    def add(self, number: int, cells: list[str]) -> None:
+        width = len(self.header)
+        row = Row(self, number, (cells + [""] * width)[:width])
+        if any(cells[width:]):
+            raise row.refuse("there are more cells than headings; put quotes around any cell that holds a comma")
+        if any(cells) and not self._repeats_header(row):
+            self.rows.append(row)
+
+    def _repeats_header(self, row: Row) -> bool:
+        return heading(row.cells[0]) == self.headings[0] and [*map(heading, row.cells)] == self.headings
+
+    @cached_property
+    def day_first(self) -> bool | None:
+        return day_comes_first(cell for row in self.rows for cell in row.cells)
 
     def column(self, *names: str) -> int | None:
         for name in names:
@@ -76,6 +86,66 @@ class Table:
             if name in self.headings:
                 return self.headings.index(name)
         return None
+
+
+class NoIds(UserError):
+    """No row of a table can be its header."""
+
+
+def table_bytes(path: Path) -> bytes:
+    if not path.is_file():
+        raise UserError(f"{path} is not a file; give a CSV or xlsx table.")
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise UserError(f"{path} is larger than the limit of {MAX_TABLE_BYTES // 2**20} MB; remove what is not needed.")
+    return path.read_bytes()
+
+
+def read_tables(path: Path, content: bytes) -> list[Table]:
+    """A header is a row that names an id column. Tables that were pasted one below another each have their own."""
+    grid, start, _ = _find_header(path, content)
+    tables = [Table(path, grid[start])]
+    for number, cells in enumerate(grid[start + 1 :], start + 2):
+        if _is_another_header(tables[-1], cells):
+            tables.append(Table(path, cells))
+        else:
+            tables[-1].add(number, cells)
+    return tables
+
+
+def read_table(path: Path, content: bytes) -> Table:
+    table, *others = read_tables(path, content)
+    if others:
+        raise UserError(f"{path} has a second row of headings, '{', '.join(others[0].header)}'; keep one table in it.")
+    return table
+
+
+def with_rows(path: Path, content: bytes, rows: list[dict[str, str]]) -> bytes | None:
+    """A CSV file with more rows at its end, in its own encoding and delimiter. Each gives cells by heading."""
+    if not (delimiter := _find_header(path, content)[2]):
+        return None
+    text, encoding = decode(content)
+    table = read_tables(path, content)[-1]
+    names = ["student" if column == table.ids[0] else name for column, name in enumerate(table.headings)]
+    added = io.StringIO()
+    added.write("" if text.endswith(("\n", "\r")) else "\r\n")
+    writer = csv.writer(added, delimiter=delimiter, lineterminator="\r\n" if "\r" in text else "\n")
+    writer.writerows([spreadsheet_cell(row.get(name, "")) for name in names] for row in rows)
+    if encoding == "utf_16":  # which would write a second byte-order mark
+        encoding = "utf_16_be" if content.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
+    return content + added.getvalue().encode(encoding, "replace")
+
+
+def _is_another_header(table: Table, cells: list[str]) -> bool:
+    """A role may be Student, and a student may be called Sid. So it takes two words, or a usual one under the ids."""
+    if not any(heading(cell) in ID_COLUMNS for cell in cells if len(cell) < 30):
+        return False
+    headings, above = [*map(heading, cells)], [*filter(None, table.headings)]
+    if [*filter(None, headings)] == above:
+        return False
+    under_ids = {headings[column] for column in table.ids if column < len(headings)}
+    return (
+        bool(under_ids & {*above, "student", "id", "studentid", "username", "email"}) or len({*above} & {*headings}) > 1
+    )
 
 
 def read_number(text: str) -> float:
@@ -87,44 +157,41 @@ def read_number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def _find_header(path: Path) -> tuple[_Grid, int]:
-    if not path.is_file():
-        raise UserError(f"{path} is not a file; give a CSV or xlsx table.")
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        raise UserError(f"{path} is larger than the limit of {MAX_TABLE_BYTES // 2**20} MB; remove what is not needed.")
-    content = path.read_bytes()
+def _find_header(path: Path, content: bytes) -> tuple[_Grid, int, str]:
+    """The cells, the header's place among them, and the delimiter. A workbook has none."""
     is_workbook = content.startswith(b"PK\x03\x04")
     found = []
-    for grid in _sheets(path, content) if is_workbook else _splittings(path, content):
+    for delimiter, grid in _sheets(path, content) if is_workbook else _splittings(path, content):
         if len(grid) > MAX_ROWS:
             raise UserError(f"{path} has more than the limit of {MAX_ROWS:,} rows; remove what is not needed.")
-        # A title such as "Student" names an id column too, but the header is wider.
         named = [number for number, row in enumerate(grid[:50]) if not set(ID_COLUMNS).isdisjoint(map(heading, row))]
+        # A title such as "Student" names an id column too, but it stands alone in its row.
+        wide = [number for number in named if sum(map(bool, grid[number])) > 1]
         if named:
-            found.append((grid, max(named, key=lambda number: sum(map(bool, grid[number])))))
+            found.append((grid, (wide or named)[0], delimiter))
     if not found:
-        raise UserError(f"{path} has no column of ids; head one with student, id, username or email.")
+        raise NoIds(f"{path} has no column of ids", "head one with student, id, username or email.")
     if is_workbook and len(found) > 1:
         raise UserError(f"{path} has {len(found)} sheets with ids; save the one that you mean as its own file.")
-    return max(found, key=lambda pair: len(pair[0][pair[1]]))
+    return max(found, key=lambda reading: len(reading[0][reading[1]]))
 
 
-def _splittings(path: Path, content: bytes) -> list[_Grid]:
+def _splittings(path: Path, content: bytes) -> list[tuple[str, _Grid]]:
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8' or as xlsx.") from None
+        text, _ = decode(content)
+    except UnicodeError:
+        raise UserError(f"{path} is not text in a usual encoding; save it as 'CSV UTF-8' or as xlsx.") from None
     grids = []
-    for delimiter in (d for d in ",;\t|" if d == "," or d in text):
+    for delimiter in (d for d in _DELIMITERS if d == "," or d in text):
         try:
             rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-            grids.append([[_tidy(cell) for cell in row] for row in rows])
+            grids.append((delimiter, [[_tidy(cell) for cell in row] for row in rows]))
         except csv.Error as error:
             raise UserError(f"{path} cannot be read ({error}); save it as 'CSV UTF-8' or as xlsx.") from None
     return grids
 
 
-def _sheets(path: Path, content: bytes) -> list[_Grid]:
+def _sheets(path: Path, content: bytes) -> list[tuple[str, _Grid]]:
     import openpyxl
 
     grids = []
@@ -132,7 +199,7 @@ def _sheets(path: Path, content: bytes) -> list[_Grid]:
         for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs declare a wrong size
             rows = zip(range(MAX_ROWS + 1), sheet.iter_rows(), strict=False)
-            grids.append([[_shown(cell) for cell in row[:MAX_COLUMNS]] for _, row in rows])
+            grids.append(("", [[_shown(cell) for cell in row[:MAX_COLUMNS]] for _, row in rows]))
     except Exception:  # openpyxl passes on whatever its parsers raise
         raise UserError(f"{path} is damaged, or is no xlsx file; save it as 'CSV UTF-8' or as xlsx.") from None
     return grids

@@ -1,4 +1,4 @@
-"""Keeps a student's text from acting as anything but text."""
+"""Text from outside: decoding it, and keeping it from acting as anything but text."""
 
 import csv
 import io
@@ -8,6 +8,17 @@ from collections.abc import Iterable, Sequence
 # Control characters but for tab and newline, lone surrogates, and those that reverse the writing direction.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _INERT = re.compile(r"-?[0-9.]*")  # a number, or the dash that stands for none
+
+
+def decode(content: bytes) -> tuple[str, str]:
+    """A table's text and its encoding, which is one that spreadsheets save. Raises UnicodeError for any other."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    found = from_bytes(content, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
+    if found is None:
+        raise UnicodeError
+    return str(found), found.encoding
 
 
 def printable(text: str) -> str:

@@ -1,134 +1,222 @@
-"""Final marks: the autograded score under the staff's policy, as grades.csv and as an LMS's import."""
+"""Final marks: the autograded score under the staff's decisions and the late policy."""
 
 from datetime import datetime
+from pathlib import Path
 
-from autograder.files.archives import Files
-from autograder.files.text import printable, spreadsheet
+from msgspec.structs import replace
+
+from autograder.files.tables import read_table
+from autograder.files.text import printable
+from autograder.gradebook.cohort import Cohort, Delivery, Trail
 from autograder.gradebook.deadline import Deadline
-from autograder.gradebook.decisions import Decision, Decisions, listing
-from autograder.gradebook.students import Student
-from autograder.lms.imports import FILES, ImportRow, Target
-from autograder.lms.rosters import Roster
+from autograder.gradebook.decisions import Decision, Standing
+from autograder.gradebook.journal import Journal, JournalEntry, Subject
+from autograder.gradebook.options import Options, TableCopies
+from autograder.gradebook.store import Store
+from autograder.gradebook.students import Student, enrol
+from autograder.lms.systems import read_roster
 from autograder.marking.marker import Summary
 from autograder.model.assignment import Assignment
-from autograder.model.grades import Grade
-from autograder.model.results import DECIMALS, cell, number
+from autograder.model.errors import UserError, listing
+from autograder.model.grades import EXCUSED, Grade, Remark
+from autograder.model.results import DECIMALS, number
+from autograder.model.writing import Rubric, RubricItem
 
 
 class Gradebook:
-    def __init__(self, assignment: Assignment, decisions: Decisions, deadline: Deadline | None) -> None:
-        self.assignment, self.decisions, self.deadline = assignment, decisions, deadline
-        self.max_score = round(assignment.points + sum(decisions.marked.values()), DECIMALS)
+    """A student's grade depends on their own work and entries, and on nothing that is done for another."""
 
-    def grade(self, student: Student, summary: Summary | None, failure: str = "") -> Grade:
+    def __init__(self, cohort: Cohort, options: Options, journal: Journal, out: Path) -> None:
+        self.cohort, self.assignment, self.options, self.journal = cohort, cohort.assignment, options, journal
+        self.tables = tables = TableCopies(journal, out)
+        self.roster = read_roster(options.roster, tables.read(options.roster)) if options.roster else None
+        groups = read_table(options.groups, tables.read(options.groups)) if options.groups else None
+        receipts = [delivery.receipt for delivery in cohort.deliveries.values()]
+        self.students, self._notices = enrol(receipts, self.roster, groups)
+        has_dates = any(student.terms.due for student in self.students)
+        self.deadline = Deadline.read(options.due, options.grace, options.late_penalty, has_dates)
+        self.releases: list[JournalEntry] = []
+        """For whoever holds the folder's lock to enter."""
+
+    @classmethod
+    def recall(cls, journal: Journal, store: Store, out: Path) -> "Gradebook":
+        """As `grade` left it."""
+        cohort = Cohort.recall(journal)
+        if not (cohort and store.holds(found.key for found in cohort.deliveries.values() if not found.failure)):
+            raise UserError(f"{out} holds no finished results", "run `autograder grade` with it as --out.")
+        return cls(cohort, Options.recall(journal, out), journal, out)
+
+    @property
+    def written(self) -> dict[str, float]:
+        """The points of the written questions that count. They are 0 where nobody has said."""
+        if self.options.skip_written:
+            return {}
+        own = self.assignment.written.items()
+        return {id: self.journal.value(Subject("points", question=id)) or points for id, points in own}
+
+    @property
+    def counted(self) -> Assignment:
+        """The assignment with those written questions."""
+        return replace(self.assignment, written=self.written)
+
+    @property
+    def max_score(self) -> float:
+        return round(self.assignment.points + sum(self.written.values()), DECIMALS)
+
+    def rubric(self, id: str) -> Rubric:
+        """The folder's own once marking has begun, so that a change to the assignment's moves nobody unseen."""
+        if own := self.journal.value(Subject("rubric", question=id)):
+            return own
+        question = self.cohort.brief.questions.get(id)
+        return question.rubric if question and question.rubric.items else Rubric([RubricItem(0, "Correct.", 1)])
+
+    def delivery(self, student: Student) -> Delivery | None:
+        return self.cohort.deliveries[student.work.id] if student.work else None
+
+    def trail(self, student: Student) -> Trail:
+        return self.cohort.trails.get(student.id) or Trail()
+
+    def decision(self, student: Student) -> Decision:
+        return Decision(self.journal, student, self.trail(student))
+
+    def standing(self, student: Student, id: str) -> Standing:
+        most = self.journal.value(Subject("points", question=id)) or self.assignment.written[id]
+        return self.decision(student).written(id, most, self.rubric(id))
+
+    def grade(self, student: Student, summary: Summary | None) -> Grade:
         """Without a summary, the student handed in nothing or the grader failed."""
-        decision = self.decisions.of(student)
-        grade = Grade(student.id, student.name, "missing", self.max_score, written=decision.written)
-        grade.manual, grade.override, grade.comment = decision.manual, decision.override, printable(decision.comment)
-        if not student.handin:
-            grade.score = decision.override
+        decision, delivery = self.decision(student), self.delivery(student)
+        grade = Grade(student.id, student.name, "ok" if delivery else "missing", self.max_score)
+        grade.manual, grade.override = decision.value("manual"), decision.value("override")
+        grade.comment = decision.value("comment") or ""
+        if delivery and not summary:
+            grade.status, grade.review = "error", [printable(f"The grader failed: {delivery.failure}")]
             return grade
-        if not summary:
-            grade.status, grade.review = "error", [printable(f"The grader failed: {failure}")]
-            return grade
-        grade.autograded, grade.questions = summary.score, summary.questions
-        earned = max(summary.score + sum(decision.written.values()) + (decision.manual or 0), 0)
-        doubts = [student.handin.review, *summary.review, self._apply_deadline(grade, student, decision, earned)]
-        doubts += [f"{id} is not marked yet." for id in self.decisions.marked if id not in decision.written]
-        grade.score = round(earned - (grade.penalty or 0), DECIMALS)
-        if decision.override is not None:  # a person has looked, and decided
-            grade.score, doubts = decision.override, []
-        if student.unmatched:
-            doubts.append("It matches no single student on the roster.")
-        grade.review = [printable(doubt) for doubt in dict.fromkeys(doubts) if doubt]
-        grade.status = "needs_review" if grade.review else "ok"
+        doubts = self._add_up(grade, student, decision, summary) if summary else []
+        if grade.override is not None:  # a person has looked, and decided
+            grade.score = None if grade.override == EXCUSED else grade.override
+            doubts = [decision.outdated("override", "the override")]
+        if (
+            grade.score is not None
+            and grade.score > grade.max_score
+            and (grade.override or grade.manual or grade.written)
+        ):
+            doubts.append(f"{number(grade.score)} is above the maximum of {number(grade.max_score)}.")
+        doubts += [
+            decision.value("suspect"),
+            "It matches no single student on the roster." if student.unmatched else "",
+        ]
+        doubts = [printable(doubt) for doubt in doubts if doubt]
+        if decision.awaits_release:
+            self.releases.append(JournalEntry(Subject("release", student.id), doubts, decision.work, "reviewed"))
+        grade.review = decision.open(doubts)
+        if grade.review and (summary or grade.override is not None):
+            grade.status = "needs_review"
+        elif grade.override == EXCUSED:
+            grade.status = "excused"
         return grade
 
-    def _apply_deadline(self, grade: Grade, student: Student, decision: Decision, earned: float) -> str:
-        """Returns why a person should look, if so."""
-        handin, person = student.handin, student.person
-        submitted = decision.submitted or (handin and handin.time) or (person.submitted if person else None)
-        if not (deadline := self.deadline):
-            grade.submitted = _shown(submitted)
-            return ""
-        due = deadline.extended(decision.extension)
-        grade.due = _shown(due)
-        if not submitted:
-            is_late = handin and handin.late
-            return "Canvas calls it late but gives no time; put one under `submitted` in marks.csv." if is_late else ""
-        late = deadline.lateness(submitted, due)
-        grade.submitted, grade.hours_late = _shown(deadline.local(submitted)), late.total_seconds() / 3600
-        grade.penalty = round(min(deadline.cost(late, self.max_score), earned), DECIMALS)
-        return ""
+    def _add_up(self, grade: Grade, student: Student, decision: Decision, summary: Summary) -> list[str]:
+        """Returns the reasons for a person to look."""
+        assert student.work
+        doubts = [student.work.review, student.doubt, student.terms.doubt, *summary.review]
+        doubts += self._apply_regrades(grade, decision, summary)
+        for id, most in self.written.items():
+            standing = decision.written(id, most, self.rubric(id))
+            grade.written |= {} if standing.points is None else {id: standing.points}
+            grade.remarks |= {id: list(standing.remarks)} if standing.remarks else {}
+            doubts.append(standing.doubt)
+        grade.autograded = round(summary.score + sum(grade.regrades.values()), DECIMALS)
+        earned = max(grade.autograded + sum(grade.written.values()) + (grade.manual or 0), 0)
+        doubts += self._apply_deadline(grade, student, decision, earned)
+        grade.score = round(earned - (grade.penalty or 0), DECIMALS)
+        doubts += [decision.outdated("manual", "the manual mark"), decision.outdated("submitted", "its time")]
+        return doubts + self._doubts_of_attempt(student, summary)
 
-    def notices(self, students: list[Student], grades: list[Grade]) -> list[str]:
-        notices = list(self.decisions.notices)
+    def _apply_regrades(self, grade: Grade, decision: Decision, summary: Summary) -> list[str]:
+        # An otter course may rescale its total.
+        weight = self.assignment.points / (sum(self.assignment.questions.values()) or 1)
+        grade.questions, doubts = dict(summary.questions), []
+        for id, automatic in summary.questions.items():
+            regrade, doubt = decision.regrade(id, automatic)
+            if regrade and regrade.score is not None:
+                grade.questions[id] = regrade.score
+                grade.regrades[id] = round((regrade.score - automatic) * weight, DECIMALS)
+            if remarks := [Remark(text) for text in (regrade and regrade.comment, *decision.comments(id)) if text]:
+                grade.remarks[id] = remarks
+            doubts.append(doubt)
+        return doubts
+
+    def _doubts_of_attempt(self, student: Student, summary: Summary) -> list[str]:
+        trail, delivery, doubts = self.trail(student), self.delivery(student), []
+        assert delivery
+        if (trail.follows or delivery.receipt.follows) and not summary.attempted:
+            doubts.append("This upload holds no code that could be tested, and there was an earlier one.")
+        if trail.is_older:
+            doubts.append("This attempt is older than the one that was graded before.")
+        if trail.outdated_time and trail.outdated_time == shown_time(student.terms.submitted):
+            doubts.append("The work has changed, but its time in the worksheet has not; export that again.")
+        if delivery.points != self.assignment.questions:
+            doubts.append("It was graded when the assignment had other questions or points; grade it again.")
+        return doubts
+
+    def _apply_deadline(self, grade: Grade, student: Student, decision: Decision, earned: float) -> list[str]:
+        assert student.work
+        deadline, terms = self.deadline, student.terms
+        typed = next((entry.value for entry in decision.shared("submitted")), None)
+        submitted = typed or student.work.time or terms.submitted
+        if not (dates := [deadline.local(time) for time in (deadline.due, terms.due) if time]):
+            grade.submitted = shown_time(submitted)
+            return []
+        due, doubts = max(dates), ["" if typed else terms.doubt_of_time]
+        granted = [deadline.local(time) for time in (terms.extended, decision.value("due")) if time]
+        if extension := decision.value("extension"):
+            granted.append(dates[0] + extension)
+        if early := [time for time in granted if time < dates[0]]:
+            doubts.append(f"Its extension, to {early[0]:%Y-%m-%d %H:%M}, is before the due date, and is not used.")
+        due = max([due, *granted])
+        grade.due = shown_time(due)
+        if submitted:
+            grade.submitted = shown_time(deadline.local(submitted))
+            grade.hours_late = deadline.lateness(submitted, due).total_seconds() / 3600
+            grade.penalty = round(min(deadline.cost(submitted, due, grade.max_score), earned), DECIMALS)
+        elif student.work.late:
+            doubts.append("Canvas calls it late but gives no time; put one under `submitted` in marks.csv.")
+        return doubts
+
+    def notices(self, grades: list[Grade]) -> list[str]:
+        students, notices = self.students, [*self.tables.notices, *self._notices]
         if unmatched := [student.id for student in students if student.unmatched]:
             notices.append(f"These match no single student on the roster: {listing(unmatched)}.")
-        untimed = [grade.student for grade in grades if grade.due and not grade.submitted]
-        if untimed:
+        if untimed := [grade.student for grade in grades if grade.due and not grade.submitted]:
             notices.append(f"These submissions carry no time, so they have no late penalty: {listing(untimed, 3)}.")
-        if self.decisions.has_extensions and not self.deadline:
+        kinds = {s: {e.subject.kind for e in self.journal.about(s.id) if e.value is not None} for s in students}
+        if not any(grade.due for grade in grades) and any({"due", "extension"} & found for found in kinds.values()):
             notices.append("The extensions have no effect, since there is no --due.")
+        absent = (student for student in students if not student.work and "override" not in kinds[student])
+        if unused := [s.id for s in absent if {"typed_mark", "typed_comment", "manual", "comment"} & kinds[s]]:
+            notices.append(
+                f"These handed in nothing, so their marks and comments are not used: {listing(unused)}. "
+                "If they worked in a group, give --groups."
+            )
+        if earlier := [s.id for s in students if (found := self.delivery(s)) and found.tests != self.cohort.tests]:
+            notices.append(
+                f"These were graded before the assignment last changed; grade them again: {listing(earlier)}."
+            )
+        for id, points in self.written.items():
+            shipped = self.cohort.brief.questions.get(id)
+            if not points:
+                notices.append(f"The notebooks do not say what {id} is worth; give that with --written {id}=POINTS.")
+            elif (
+                shipped
+                and shipped.rubric.items
+                and self.journal.first(Subject("rubric", question=id)) not in (None, shipped.rubric)
+            ):
+                notices.append(
+                    f"The assignment's rubric for {id} has changed. This folder keeps its own; edit it in `mark`."
+                )
         return notices
 
-    def table(self, grades: list[Grade]) -> bytes:
-        questions, written = self.assignment.questions, self.assignment.written
-        policy = ["manual", "submitted", "due", "hours_late", "penalty", "override", "comment"]
-        first, middle = ["student", "status", "score", "max_score"], ["name", "autograded"]
-        # Our own assignments may not use these names, but another tool's cannot be made to change them.
-        names = [f"{id} (question)" if id in (*first, *middle, *policy, "review") else id for id in questions]
-        header = [*first, *names, *middle, *written, *policy]
 
-        def cells(grade: Grade) -> list[str]:
-            values = [grade.student, grade.status, grade.score, grade.max_score, *map(grade.questions.get, questions)]
-            values += [grade.name, grade.autograded, *map(grade.written.get, written)]
-            return [*map(cell, values), *(cell(getattr(grade, name)) for name in policy), " ".join(grade.review)]
-
-        return spreadsheet([[*header, "review"], *map(cells, grades)])
-
-    def blank_marks(self, grades: list[Grade]) -> bytes:
-        columns = [*self.assignment.written, "manual", "override", "extension", "submitted", "comment"]
-        rows = ([grade.student, grade.name, *[""] * len(columns)] for grade in grades)
-        return spreadsheet([["student", "name", *columns], *rows])
-
-    def lms_import(self, target: Target, students: list[Student], grades: list[Grade]) -> tuple[Files, list[str]]:
-        """The file, and what the grader should know before importing it."""
-        name, notices = FILES[target.lms], []
-        if target.lms == "Brightspace" and not target.export:
-            return {}, [f"For {name}, add --roster with Brightspace's grades export, which has the ids that it needs."]
-        # A gradebook that counts the written questions too has room for them, and needs no scaling.
-        ours = (self.max_score, self.assignment.points + sum(self.assignment.written.values()))
-        scale = 1.0
-        if target.maximum and self.max_score and all(abs(target.maximum - most) > 0.01 for most in ours):
-            scale = target.maximum / self.max_score
-            notices.append(f"{name} is scaled from {number(self.max_score)} to {number(target.maximum)} points.")
-        if not target.exists and target.lms != "Moodle":
-            notices.append(
-                f"{name} has a new column, '{target.header}'. "
-                f"To fill one that exists, give {target.lms}'s export as --roster and name it with --column."
-            )
-        if unmarked := [id for id in self.assignment.written if id not in self.decisions.marked]:
-            notices.append(f"{name} has no points yet for the written questions: {listing(unmarked)}.")
-        marks = []
-        for student, grade in zip(students, grades, strict=True):
-            person = student.person if target.export else None
-            is_known = person if target.export else student.handin and student.handin.lms == target.lms
-            if is_known and grade.score is not None and not student.unmatched:
-                id, row = (person.id, person.row) if person else (student.ids[0], None)
-                marks.append(ImportRow(id, grade.name, row, grade.score * scale, grade.comment))
-        rows = target.rows(marks, target.maximum or self.max_score)
-        return {name: spreadsheet(rows, quote_all=target.lms == "Blackboard")}, notices
-
-
-def find_target(students: list[Student], roster: Roster | None, column: str | None, names: list[str]) -> Target | None:
-    """The LMS that the roster came from, else the one that the download did."""
-    handins = [student.handin for student in students if student.handin and student.handin.lms in FILES]
-    names = [handin.assignment for handin in handins[:1] if handin.assignment] + names
-    if roster and roster.lms:
-        return Target.find(roster.lms, roster, column, names)
-    return Target.find(handins[0].lms, None, column, names) if handins else None
-
-
-def _shown(time: datetime | None) -> str:
+def shown_time(time: datetime | None) -> str:
     return time.isoformat(" ", "seconds") if time else ""

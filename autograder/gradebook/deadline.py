@@ -17,7 +17,8 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Deadline:
-    due: datetime
+    due: datetime | None = None
+    """None if there is none, or if the roster has each student's."""
     grace: timedelta = timedelta()
     penalty: float = 0
     is_percent: bool = False
@@ -25,34 +26,37 @@ class Deadline:
     """The penalty is taken for each period begun, or once."""
 
     @classmethod
-    def read(cls, due: str | None, grace: str | None, penalty: str | None) -> "Deadline | None":
-        if not due:
-            if grace or penalty:
-                raise UserError("A late penalty or grace period needs a due date; add --due.")
-            return None
-        time = _option("--due", due, partial(read_time, last_moment=True))
-        if not time.tzinfo:
+    def read(cls, due: str | None, grace: str | None, penalty: str | None, in_roster: bool = False) -> "Deadline":
+        if (grace or penalty) and not (due or in_roster):
+            raise UserError("A late penalty or grace period needs a due date; add --due.")
+        time = _option("--due", due, partial(read_time, last_moment=True)) if due else None
+        if time and not time.tzinfo:
             raise UserError(f"--due '{due}' has no time zone; write it like '2031-03-04 23:59 America/New_York'.")
         rate = _option("--late-penalty", penalty or "0", _rate)
         return cls(time, _option("--grace", grace or "0m", read_duration), *rate)
 
     def local(self, time: datetime) -> datetime:
-        """A time without a zone is taken to be in the due date's."""
-        return time.astimezone(self.due.tzinfo) if time.tzinfo else time.replace(tzinfo=self.due.tzinfo)
-
-    def extended(self, extension: datetime | timedelta | None) -> datetime:
-        return self.local(extension) if isinstance(extension, datetime) else self.due + (extension or timedelta())
+        """A time without a zone is taken to be in the due date's. Without that, all are read off one clock."""
+        zone = self.due.tzinfo if self.due else None
+        return time.astimezone(zone) if time.tzinfo and zone else time.replace(tzinfo=zone)
 
     def lateness(self, submitted: datetime, due: datetime) -> timedelta:
         """Nothing within the grace period. After it, counted from the due date."""
-        late = self.local(submitted).astimezone(UTC) - due.astimezone(UTC)
-        return late if late > self.grace else timedelta()
+        submitted, days = self.local(submitted), timedelta(days=self.grace.days)
+        return _between(due, submitted) if _between(due + days, submitted) > self.grace - days else timedelta()
 
-    def cost(self, late: timedelta, maximum: float) -> float:
-        if not late:
+    def cost(self, submitted: datetime, due: datetime, maximum: float) -> float:
+        if not (late := self.lateness(submitted, due)):
             return 0
-        periods = math.ceil(late / self.period) if self.period else 1
+        if self.period == timedelta(days=1):
+            late = self.local(submitted) - due  # by the clock, so a day on which it changes is still one day
+        periods = max(math.ceil(late / self.period), 1) if self.period else 1
         return periods * self.penalty * (maximum / 100 if self.is_percent else 1)
+
+
+def _between(start: datetime, end: datetime) -> timedelta:
+    """The time that passed. Python subtracts two times of one zone by the clock."""
+    return end.astimezone(UTC) - start.astimezone(UTC) if start.tzinfo else end - start
 
 
 def _option(name: str, text: str, reader: Callable[[str], Value]) -> Value:

@@ -1,123 +1,113 @@
-"""What staff decide: extensions, manual marks, overrides and comments."""
+"""What the journal says of one student, and whether it still fits their work."""
 
-import math
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from difflib import get_close_matches
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from autograder.files.tables import Row, Table, heading, read_number
-from autograder.files.times import read_duration, read_time
-from autograder.gradebook.students import Index, Student
-from autograder.lms.rosters import person_in
-from autograder.model.errors import UserError
+from autograder.gradebook.cohort import Trail
+from autograder.gradebook.journal import HandMark, Journal, JournalEntry, Regrade, Subject
+from autograder.gradebook.students import Student
+from autograder.model.grades import Remark
+from autograder.model.results import number
+from autograder.model.writing import Rubric
 
 
-@dataclass
+class Standing(NamedTuple):
+    """How one written answer is marked."""
+
+    points: float | None = None
+    remarks: tuple[Remark, ...] = ()
+    mark: HandMark = HandMark()
+    typed: float | None = None
+    """A table's mark."""
+    entry: JournalEntry | None = None
+    doubt: str = ""
+
+    @property
+    def is_done(self) -> bool:
+        return self.points is not None and not self.doubt
+
+
 class Decision:
-    """What the tables say about one student."""
+    def __init__(self, journal: Journal, student: Student, trail: Trail) -> None:
+        self.journal, self.student, self.trail = journal, student, trail
+        self.work = student.work.work if student.work else ""
 
-    written: dict[str, float] = field(default_factory=dict)
-    manual: float | None = None
-    override: float | None = None
-    comment: str = ""
-    extension: datetime | timedelta | None = None
-    submitted: datetime | None = None
+    def own(self, kind: str, question: str = "") -> JournalEntry | None:
+        entry = self.journal.last(Subject(kind, self.student.id, question))
+        return entry if entry and entry.value is not None else None
 
+    def value(self, kind: str) -> Any:
+        return self.journal.value(Subject(kind, self.student.id))
 
-def _within(most: float, text: str) -> float:
-    if not 0 <= (points := read_number(text)) <= most:
-        raise ValueError("is negative; correct it" if points < 0 else f"is above the question's {most:g}; correct it")
-    return points
+    def shared(self, kind: str, question: str = "") -> list[JournalEntry]:
+        """What judges the work holds for all who share it. The student's own entry, else theirs, last first."""
+        if entry := self.own(kind, question):
+            return [entry]
+        entries = (self.journal.last(Subject(kind, partner.id, question)) for partner in self.student.partners)
+        return sorted((entry for entry in entries if entry and entry.value is not None), key=lambda e: -e.number)
 
+    def outdated(self, kind: str, called: str) -> str:
+        entry = self.own(kind)
+        return f"The work has changed since {called} was given." if entry and entry.work != self.work else ""
 
-def _extension(text: str) -> datetime | timedelta:
-    if re.fullmatch(r"\+?[\d.,]{1,6} *[A-Za-z]*", text):
-        return read_duration(text)
-    return read_time(text, last_moment=True)
+    def written(self, id: str, most: float, rubric: Rubric) -> Standing:
+        marks, typings = self.shared("mark", id), self.shared("typed_mark", id)
+        typed = typings[0].value if typings else None
+        mark = marks[0].value if marks else HandMark()
+        points = rubric.score(mark.items, most) if mark.points is None else mark.points
+        entry, doubt = marks[0] if marks and points is not None else None, ""
+        if entry and points is not None and typed is not None and typed not in (points, mark.replaces):
+            doubt = f"{id} has {number(points)} from {entry.author}, but {number(typed)} in {typings[0].author}."
+        elif not entry and typings:
+            entry, points = typings[0], typed
+            if any(other.value != typed for other in typings):
+                doubt = f"The group's members have different marks for {id}."
+        if entry and not doubt and self._has_changed(entry, id, points):
+            doubt = f"The answer to {id} has changed since it was marked."
+        if not doubt and most and points is not None and points > most:
+            doubt = f"{id} has {number(points)} of its {number(most)} points."
+        by_rubric = mark.points is None
+        remarks = [Remark(i.comment, i.points if by_rubric else None) for i in rubric.items if i.id in mark.items]
+        remarks += [Remark(text) for text in (mark.comment, *self.comments(id)) if text]
+        return Standing(points, tuple(remarks), mark, typed, entry, doubt if self.open([doubt]) else "")
 
+    def comments(self, id: str) -> list[str]:
+        """What the tables say of one question."""
+        entries = (
+            self.journal.value(Subject("typed_comment", s.id, id)) for s in self.student.partners or [self.student]
+        )
+        return [*dict.fromkeys(filter(None, entries))]
 
-# By heading: the field of a Decision, and how to read it.
-_COLUMNS: dict[str, tuple[str, Callable[[str], Any]]] = {
-    "manual": ("manual", read_number),
-    "override": ("override", partial(_within, math.inf)),
-    "comment": ("comment", str),
-    "comments": ("comment", str),
-    "extension": ("extension", _extension),
-    "due": ("extension", _extension),
-    "duedate": ("extension", _extension),
-    "days": ("extension", lambda text: read_duration(f"{text}d")),
-    "hours": ("extension", lambda text: read_duration(f"{text}h")),
-    "submitted": ("submitted", read_time),
-}
-_NAMES = ("name", "fullname", "firstname", "lastname")
+    def regrade(self, id: str, automatic: float) -> tuple[Regrade | None, str]:
+        """With a doubt, if what was judged is no longer there."""
+        if not (entries := self.shared("regrade", id)):
+            return None, ""
+        regrade = entries[0].value
+        if entries[0].work != self.work:
+            return regrade, f"The work has changed since {id} was regraded."
+        if regrade.score not in (None, automatic) and regrade.automatic != automatic:
+            return (
+                regrade,
+                f"The tests now give {id} {number(automatic)}, but it was regraded to {number(regrade.score)}.",
+            )
+        return regrade, ""
 
+    @property
+    def awaits_release(self) -> bool:
+        """Whether `reviewed` was typed, for this work, and the doubts that it answers are not yet entered."""
+        typed, release = self.own("reviewed"), self.own("release")
+        return bool(typed and typed.work == self.work and not (release and release.number > typed.number))
 
-class Decisions:
-    """The tables' rows by student. Any id that the download or the roster knows will do."""
+    def open(self, doubts: list[str]) -> list[str]:
+        """Those that nobody has accepted for this very work."""
+        if not (doubts := [*dict.fromkeys(filter(None, doubts))]) or self.awaits_release:
+            return []
+        entries = [self.own("accept"), self.own("reviewed") and self.own("release")]
+        accepted = {doubt for entry in entries if entry and entry.work == self.work for doubt in entry.value}
+        return [doubt for doubt in doubts if doubt not in accepted]
 
-    def __init__(self, tables: list[Table], students: list[Student], written: Mapping[str, float]) -> None:
-        self.notices: list[str] = []
-        self._columns = _COLUMNS | {heading(id): (f"/{id}", partial(_within, most)) for id, most in written.items()}
-        self._values: dict[Student, dict[str, Any]] = {}
-        if tables:
-            self._indexes = Index(students, lambda s: [s.id]), Index(students, lambda s: [*s.ids, s.name])
-        for table in tables:
-            self._read(table)
-        given = {name for values in self._values.values() for name in values}
-        self.marked = {id: points for id, points in written.items() if f"/{id}" in given}
-        """The written questions that count, which are those that anyone has a mark for."""
-        self.has_extensions = "extension" in given
-
-    def of(self, student: Student) -> Decision:
-        values = self._values.get(student, {})
-        written = {name[1:]: value for name, value in values.items() if name.startswith("/")}
-        return Decision(written, **{name: value for name, value in values.items() if not name.startswith("/")})
-
-    def _read(self, table: Table) -> None:
-        columns = {column: how for name, how in self._columns.items() if (column := table.column(name)) is not None}
-        self._check_header(table, set(columns))
-        strangers = []
-        for row in table.rows:
-            values = [(name, row.read(column, read)) for column, (name, read) in columns.items() if row.cells[column]]
-            if not values:
-                continue
-            if not (person := person_in(row)):
-                raise row.refuse("there is no id; add the student's, or remove the row")
-            if not (student := self._student(row, [person.id, *person.aliases])):
-                strangers.append(person.id)
-                continue
-            for name, value in values:
-                if self._values.setdefault(student, {}).setdefault(name, value) != value:
-                    raise row.refuse(f"{student.id} already has another {name.lstrip('/')} value; keep only one")
-        if strangers:
-            self.notices.append(f"These rows of {table.path.name} match no student: {listing(strangers)}.")
-
-    def _student(self, row: Row, ids: list[str]) -> Student | None:
-        found = self._indexes[0].find(*ids) or self._indexes[1].find(*ids)
-        if len(found) > 1:
-            raise row.refuse(f"'{ids[0]}' may be {found[0].id} or {found[1].id}; use the id from grades.csv")
-        return found[0] if found else None
-
-    def _check_header(self, table: Table, used: set[int]) -> None:
-        known = {*used, *table.ids}
-        others = [
-            text for n, text in enumerate(table.header) if text and n not in known and heading(text) not in _NAMES
-        ]
-        for text in others:
-            absent = [name for name in self._columns if name not in table.headings]
-            if near := get_close_matches(heading(text), absent, n=1, cutoff=0.85):
-                meant = self._columns[near[0]][0].lstrip("/")
-                raise UserError(f"{table.path} has an unknown column '{text}'; did you mean '{meant}'?")
-        if not used:
-            names = ", ".join(dict.fromkeys(name.lstrip("/") for name, _ in self._columns.values()))
-            raise UserError(f"{table.path} has no column to apply; head one with any of {names}.")
-        if others:
-            self.notices.append(f"These columns of {table.path.name} are not used: {listing(others)}.")
-
-
-def listing(names: list[str], most: int = 10) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    def _has_changed(self, entry: JournalEntry, id: str, points: float | None) -> bool:
+        if entry.work == self.work:
+            return False
+        then, now = (self.trail.answers.get(work, {}).get(id) for work in (entry.work, self.work))
+        # Points for an answer that we cannot see were given for something else in the work.
+        return then is None or then != now or (not now and bool(points))

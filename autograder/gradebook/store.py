@@ -1,10 +1,9 @@
 """Every result that an output folder has had, under a digest of all that it depends on."""
 
 import contextlib
-import shutil
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -14,6 +13,7 @@ from autograder.files.archives import STORE
 from autograder.marking.marker import Marked, Summary, pack
 from autograder.model.errors import UserError
 from autograder.model.results import Result
+from autograder.model.writing import Document
 
 FORMAT = 2
 
@@ -26,22 +26,34 @@ class Store:
     """Each write is one transaction, so a crash at any point leaves whole results."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._run = database.execute
+        self._database, self._run = database, database.execute
 
     def __contains__(self, key: bytes) -> bool:
         """A result that is damaged counts as absent, and so is marked again."""
-        row = self._run("SELECT summary, result, sources, fingerprints FROM results WHERE key = ?", [key]).fetchone()
+        query = (
+            "SELECT summary, result, sources, fingerprints, value FROM results JOIN documents USING (key) WHERE key = ?"
+        )
+        row = self._run(query, [key]).fetchone()
         if not row:
             return False
         try:
             _unpack(row[0], Summary)
-            zlib.decompress(row[1]), zlib.decompress(row[2])  # which tries their checksums
+            zlib.decompress(row[1]), zlib.decompress(row[2]), zlib.decompress(row[4])  # which tries their checksums
             return len(row[3]) % 4 == 0
         except _DAMAGE:
             return False
 
+    def holds(self, keys: Iterable[bytes]) -> bool:
+        """Quickly, without looking for damage."""
+        return {key for (key,) in self._run("SELECT key FROM documents")}.issuperset(keys)
+
     def add(self, key: bytes, marked: Marked) -> None:
-        self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", [key, *msgspec.structs.astuple(marked)])
+        row = [key, marked.summary, marked.fingerprints, marked.result, marked.sources]
+        with self._database:
+            self._run("BEGIN IMMEDIATE")
+            self._database.executemany("REPLACE INTO pictures VALUES (?, ?)", marked.pictures.items())
+            self._run("REPLACE INTO documents VALUES (?, ?)", [key, marked.documents])
+            self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", row)
 
     def part(self, key: bytes, part: Literal["summary", "fingerprints", "result", "sources"]) -> bytes:
         return bytes(self._run(f"SELECT {part} FROM results WHERE key = ?", [key]).fetchone()[0])
@@ -54,6 +66,14 @@ class Store:
 
     def sources(self, key: bytes) -> dict[str, str]:
         return _unpack(self.part(key, "sources"), dict[str, str])
+
+    def documents(self, key: bytes) -> list[Document]:
+        return _unpack(self._run("SELECT value FROM documents WHERE key = ?", [key]).fetchone()[0], list[Document])
+
+    def picture(self, name: str) -> bytes | None:
+        """An image or an attachment."""
+        found = self._run("SELECT value FROM pictures WHERE name = ?", [name]).fetchone()
+        return found[0] if found else None
 
     def recall(self, name: str, kind: type[Value], stamp: bytes | None = None) -> Value | None:
         """What was noted under this name, and under this stamp if one is given."""
@@ -74,13 +94,11 @@ class Store:
 
 @contextlib.contextmanager
 def open_store(out: Path) -> Iterator[Store]:
-    """Also the folder's lock, which the system releases however the process ends."""
+    """Any number of processes may have it open. Those that write the folder's files take a `lock`."""
     path = out / STORE
-    made = next((folder for folder in reversed(path.parents) if not folder.exists()), None)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with contextlib.closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as database:
-            database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+        with contextlib.closing(sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)) as database:
             if (version := database.execute("PRAGMA user_version").fetchone()[0]) not in range(FORMAT + 1):
                 raise UserError(
                     f"{out} holds results in format {version}, and this version reads format {FORMAT}; "
@@ -92,22 +110,36 @@ def open_store(out: Path) -> Iterator[Store]:
                 f"""
                 PRAGMA synchronous = NORMAL;
                 PRAGMA journal_mode = WAL;
-                PRAGMA user_version = {FORMAT};
-                CREATE TABLE IF NOT EXISTS results (key PRIMARY KEY, {", ".join(Marked.__struct_fields__)});
+                CREATE TABLE IF NOT EXISTS results (key PRIMARY KEY, summary, fingerprints, result, sources);
+                CREATE TABLE IF NOT EXISTS documents (key PRIMARY KEY, value);
+                CREATE TABLE IF NOT EXISTS pictures (name PRIMARY KEY, value);
                 CREATE TABLE IF NOT EXISTS notes (name PRIMARY KEY, stamp, value);
+                {"" if version == FORMAT else f"PRAGMA user_version = {FORMAT};"}
                 """
             )
             yield Store(database)
-    except KeyboardInterrupt:
-        if made and not (out / "students").exists():  # there is nothing to resume
-            shutil.rmtree(made, ignore_errors=True)
-        raise
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise UserError(f"Another run is writing to {out}; wait for it, or choose another --out.") from None
         raise UserError(f"{path} cannot be written ({error}); make room, and the same command will resume.") from None
     except sqlite3.DatabaseError as error:
         raise UserError(f"{path} is damaged ({error}); delete it, and the class will be graded afresh.") from None
+
+
+@contextlib.contextmanager
+def lock(out: Path, name: str, refusal: str = "") -> Iterator[None]:
+    """The system releases it however the process ends. Without a `refusal`, this waits for it."""
+    path = (out / STORE).with_name(f"{name}.lock")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as database:
+        while True:
+            try:
+                database.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+                break
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise UserError(f"{path} cannot be written ({error})", "make room, and run again.") from None
+                if refusal:
+                    raise UserError(refusal) from None
+        yield
 
 
 def _migrate_from_1(database: sqlite3.Connection) -> None:
@@ -120,6 +152,7 @@ def _migrate_from_1(database: sqlite3.Connection) -> None:
             return code
 
     database.create_function("as_sources", 1, as_sources)
+    database.create_function("no_documents", 0, lambda: pack([]))
     database.executescript(
         """
         BEGIN;
@@ -128,6 +161,8 @@ def _migrate_from_1(database: sqlite3.Connection) -> None:
         ALTER TABLE results RENAME TO earlier;
         CREATE TABLE results (key PRIMARY KEY, summary, fingerprints, result, sources);
         INSERT INTO results SELECT key, summary, fingerprints, result, as_sources(code) FROM earlier;
+        CREATE TABLE documents (key PRIMARY KEY, value);
+        INSERT INTO documents SELECT key, no_documents() FROM earlier;
         DROP TABLE earlier;
         UPDATE notes SET name = 'assignment' WHERE name = 'outline';
         PRAGMA user_version = 2;

@@ -1,18 +1,20 @@
-"""The class: submissions matched to the roster, and the ways to look a student up."""
+"""The class: hand-ins matched to the roster, and shared out to groups."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, field
 
 from autograder.files.digests import digest
-from autograder.files.handins import Handin
+from autograder.files.handins import Receipt
+from autograder.files.tables import Table
 from autograder.files.text import printable
-from autograder.lms.rosters import Person, Roster
-
-Item = TypeVar("Item")
+from autograder.gradebook.index import Index, caseless, may_be_one, spellings
+from autograder.lms import moodle
+from autograder.lms.canvas import is_anonymous
+from autograder.lms.rosters import Person, Roster, person_in
+from autograder.lms.system import Terms
+from autograder.lms.systems import SYSTEMS
+from autograder.model.errors import UserError, listing
 
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # on Windows
 
@@ -20,10 +22,18 @@ _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # on Window
 @dataclass(eq=False, slots=True)
 class Student:
     id: str
-    handin: Handin | None
+    handin: Receipt | None
+    """Their own, if they made one."""
     person: Person | None = None
     unmatched: bool = False
     folder: str = ""
+    terms: Terms = Terms()
+    work: Receipt | None = None
+    """What they are graded on: their own hand-in, or their group's."""
+    group: str = ""
+    partners: list["Student"] = field(default_factory=list)
+    """All who share the work, this student included, if anyone else does."""
+    doubt: str = ""
 
     @property
     def name(self) -> str:
@@ -34,60 +44,144 @@ class Student:
         return [id for known in (self.handin, self.person) if known for id in (known.id, *known.aliases)]
 
 
-class Index(Generic[Item]):
-    """Finds by the exact id if it can, else without the case or the leading zeros that spreadsheets lose."""
+class Directory:
+    """Finds a student by the id in grades.csv, else by any that the download or the roster knows, or by name."""
 
-    def __init__(self, items: Iterable[Item], ids: Callable[[Item], Iterable[str]]) -> None:
-        self._items: dict[tuple[bool, str], dict[Item, None]] = {}
-        for item in items:
-            for id in filter(None, ids(item)):
-                for key in ((True, id), (False, _loose(id)), (False, _loose(id.partition("@")[0]))):
-                    self._items.setdefault(key, {})[item] = None
+    def __init__(self, students: list[Student]) -> None:
+        self._exact, self._any = Index(students, lambda s: [s.id]), Index(students, lambda s: [*s.ids, s.name])
+        self._names = Index(students, lambda student: spellings(student.name))
 
-    def find(self, *ids: str) -> list[Item]:
-        """The first id that means one item decides. Otherwise, all that the first known id may mean."""
-        keys = [(True, id) for id in ids] + [(False, _loose(id)) for id in ids]
-        found = [self._items[key] for key in keys if key in self._items]
-        return list(next((items for items in found if len(items) == 1), found[0] if found else {}))
+    def find(self, *ids: str) -> list[Student]:
+        return self._exact.find(*ids) or self._any.find(*ids)
+
+    def called(self, name: str) -> list[Student]:
+        return self._names.find(*spellings(name)[:1])
 
 
-def enrol(handins: list[Handin], roster: Roster | None) -> list[Student]:
-    """One student for each submission, and one for each person on the roster who has none."""
-    students = [Student(handin.id, handin) for handin in handins]
+def enrol(
+    handins: list[Receipt], roster: Roster | None, groups: Table | None = None
+) -> tuple[list[Student], list[str]]:
+    """One student for each hand-in and for each person on the roster who has none, and notices for the grader."""
+    if roster and moodle.is_translated(roster, handins):
+        raise UserError(f"{roster.table.path} is Moodle's worksheet in another language", moodle.IN_ENGLISH)
+    system = SYSTEMS.get(roster.lms) if roster else None
+    people = [person for person in roster.people if person.is_real] if roster else []
+    terms = {person: system.terms(person) for person in people} if system else {}
+    of_groups = _moodle_groups(handins, terms)
+    taken = {handin.id for handin in of_groups.values()}
+    handins = [handin for handin in handins if handin.id not in taken]
+
+    students = [Student(handin.id, handin, work=handin, group=handin.group) for handin in handins]
     if roster:
-        for student, person in zip(students, _match(handins, roster), strict=True):
-            student.person, student.unmatched = person, person is None
+        for student, handin, person in zip(students, handins, _match(handins, roster), strict=True):
+            student.person, student.unmatched = person, person is None and not is_anonymous(handin)
         present, taken = {student.person for student in students}, {student.id for student in students}
-        for person in roster.people:
-            if person not in present and person.is_real:
+        for person in people:
+            if person not in present:
                 id = printable(person.id)
                 students.append(Student(f"{id} (roster)" if id in taken else id, None, person))
-    spellings = Counter(_caseless(student.id) for student in students)
     for student in students:
-        student.folder = _folder(student.id, is_unique=spellings[_caseless(student.id)] == 1)
-    return sorted(students, key=lambda student: student.id)
+        student.terms = terms.get(student.person, Terms()) if student.person else Terms()
+        student.group = student.terms.group or student.group
+        student.work = of_groups.get(student.terms.group, student.work)
+    notices = _join_groups(students, groups, has_roster=bool(roster)) if groups else []
+
+    teams: dict[tuple[str, str], list[Student]] = {}
+    counts = Counter(caseless(student.id) for student in students)
+    for student in students:
+        student.folder = _folder(student.id, is_unique=counts[caseless(student.id)] == 1)
+        if student.group and student.work:
+            teams.setdefault((student.group, student.work.work), []).append(student)
+    for team in teams.values():
+        for student in team:
+            student.partners = team if len(team) > 1 else []
+    return sorted(students, key=lambda student: student.id), notices
 
 
-def _match(handins: list[Handin], roster: Roster) -> list[Person | None]:
+def _moodle_groups(handins: list[Receipt], terms: dict[Person, Terms]) -> dict[str, Receipt]:
+    """A group's folder has its name and its own number, which may also be some participant's."""
+    names = {_plain(found.group): found.group for found in terms.values() if found.group}
+    own = {(person.id, _plain(person.name)) for person in terms}
+    folders = [
+        h for h in handins if h.lms == "Moodle" and _plain(h.name) in names and (h.id, _plain(h.name)) not in own
+    ]
+    counts = Counter(_plain(handin.name) for handin in folders)
+    groups = Counter(map(_plain, {found.group for found in terms.values()}))
+    return {names[name]: h for h in folders if counts[name := _plain(h.name)] == groups[name] == 1}
+
+
+def _plain(name: str) -> str:
+    """Without the characters that a file's name may lose."""
+    return "".join(spellings(name)[:1])
+
+
+def _join_groups(students: list[Student], table: Table, has_roster: bool) -> list[str]:
+    column = table.column("group", "groupname", "team", "teamname", "groupcode", "groupid", "groups")
+    if column is None:
+        raise UserError(f"{table.path} has no column of groups", "head one with group.")
+    directory, strangers = Directory(students), []
+    members: dict[str, dict[Student, None]] = {}
+    listed: dict[Student, str] = {}
+    names: dict[str, str] = {}
+    for row in table.rows:
+        if not (row.cells[column] and (person := person_in(row))):
+            continue
+        group = names.setdefault(caseless(row.cells[column]), printable(row.cells[column]))
+        found = directory.find(person.id, *person.aliases)
+        if len(found) > 1:
+            raise row.refuse(f"'{person.id}' may be {found[0].id} or {found[1].id}; use the id from grades.csv")
+        if not found and has_roster:
+            strangers.append(person.id)
+            continue
+        if not found:
+            found = [student for student in listed if student.id == person.id and not student.handin]
+        if not found:
+            students.append(Student(printable(person.id), None, person))
+        student = found[0] if found else students[-1]
+        if listed.setdefault(student, group) != group:
+            raise row.refuse(f"{student.id} is also in the group {listed[student]}; keep only one")
+        members.setdefault(group, {})[student] = None
+    unlisted = Index([s for s in students if s.handin and not s.person and s not in listed], lambda s: [s.id])
+    for group, team in members.items():
+        named = unlisted.find(group)[:1]  # a file that is called after the group
+        _share(group, list(team), [student.work for student in (*named, *team) if student.work])
+        for student in named:
+            students.remove(student)
+    return [f"These rows of {table.path.name} match no student: {listing(strangers)}."] if strangers else []
+
+
+def _share(group: str, team: list[Student], handins: list[Receipt]) -> None:
+    """All get the latest work. If nothing shows which that is, those who handed in keep their own."""
+    latest = max(handins, key=lambda handin: handin.order, default=None)
+    others = [handin for handin in handins if latest and handin.work != latest.work]
+    for student in team:
+        student.group = group
+        if latest and not (student.work in others and student.work and student.work.order == latest.order):
+            student.work = latest
+        if others and student.work:
+            student.doubt = f"Members of {group} handed in different work. This row is for {student.work.id}'s."
+
+
+def _match(handins: list[Receipt], roster: Roster) -> list[Person | None]:
     by_key = Index(roster.people, lambda person: [person.id])
     by_id = Index(roster.people, lambda person: [person.id, *person.aliases])
-    by_name = Index(roster.people, lambda person: _spellings(person.name))
+    by_name = Index(roster.people, lambda person: spellings(person.name))
 
-    def find(handin: Handin) -> tuple[Person | None, bool]:
+    def find(handin: Receipt) -> tuple[Person | None, bool]:
         """The one person that it can be, and whether an id says so."""
         if roster.keyed and handin.lms == roster.lms:
             person = _only(by_key.find(handin.id))
             # Moodle names a group's work by the group's number, which may also be some participant's.
             is_in_group = person and handin.lms == "Moodle" and person.row.get("group")
-            is_other = person and is_in_group and not _may_be_one(person.name, handin.name)
+            is_other = person and is_in_group and not may_be_one(person.name, handin.name)
             return None if is_other else person, True
         found = by_id.find(handin.id, *handin.aliases)
         if handin.lms in ("Canvas", "Moodle", "Brightspace"):
             # These numbers are internal, and may by chance be somebody else's student number.
-            found = [person for person in found if _may_be_one(person.name, handin.name)]
+            found = [person for person in found if may_be_one(person.name, handin.name)]
         if found:
             return _only(found), True
-        return _only(by_name.find(*_spellings(handin.name or handin.id)[:1])), False
+        return _only(by_name.find(*spellings(handin.name or handin.id)[:1])), False
 
     claims = [find(handin) for handin in handins]
     counts = Counter(claims)
@@ -97,28 +191,6 @@ def _match(handins: list[Handin], roster: Roster) -> list[Person | None]:
 
 def _only(people: list[Person]) -> Person | None:
     return people[0] if len(people) == 1 else None
-
-
-def _caseless(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
-
-
-def _loose(id: str) -> str:
-    return re.sub(r"^0*(\d+)(?:\.0)?$", r"\1", _caseless(id))
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", _caseless(name))
-
-
-def _spellings(name: str) -> list[str]:
-    """Run together as Canvas does, starting from each word in turn, so that the surname may come first or last."""
-    words = _words(name)[:8]
-    return ["".join(words[start:] + words[:start]) for start in range(len(words))]
-
-
-def _may_be_one(listed: str, given: str) -> bool:
-    return not (listed and given) or any(word in "".join(_words(given)) for word in _words(listed))
 
 
 def _folder(id: str, is_unique: bool) -> str:

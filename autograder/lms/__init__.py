@@ -1,1 +1,1 @@
-"""Learning management systems: their downloads, rosters and imports."""
+"""Learning management systems, a module for each: its download, roster, import and hand-back."""

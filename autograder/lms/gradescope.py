@@ -1,11 +1,48 @@
-"""Gradescope's results.json."""
+"""Gradescope: its export of submissions, and results.json."""
 
 import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
+from autograder.files.handins import Entry, Handin
+from autograder.lms.system import time_or_none
+from autograder.model.errors import UserError
 from autograder.model.results import DECIMALS, QuestionResult, Result
+
+METADATA = "submission_metadata.yml"
+
+
+def handins(entries: list[Entry]) -> Iterator[Handin]:
+    by_name = {entry.name: entry for entry in entries}
+    if METADATA not in by_name:
+        return
+    import yaml
+
+    try:
+        # The base loader leaves every value a string, so ids keep their leading zeros.
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        for key, about in yaml.load(b"".join(_without_results(by_name[METADATA])), loader).items():
+            for person in (about.get(":submitters") or [{}]) if key in by_name else []:
+                ids = [id for field in (":sid", ":email") if (id := person.get(field, "")) not in ("", "null", "~")]
+                name, time = person.get(":name", ""), time_or_none(about.get(":created_at", ""))
+                yield Handin([*ids, key][0], "Gradescope", name, ids[1:], time, group=key, parts={key: by_name[key]})
+    except (yaml.YAMLError, AttributeError, TypeError, zipfile.BadZipFile, zlib.error):
+        raise UserError(f"{METADATA} is damaged; export the submissions from Gradescope again.") from None
+
+
+def _without_results(metadata: Entry) -> Iterator[bytes]:
+    """Earlier results are nearly all of the file, and would take minutes to parse."""
+    wanted = True
+    for line in metadata.lines():
+        if key := re.match(rb"\S|  ['\"]?:(\w+)", line):
+            wanted = key[1] not in (b"results", b"history")
+        if wanted and not line.startswith((b"...", b"---")):
+            yield line
 
 
 def results_json(result: Result) -> bytes:

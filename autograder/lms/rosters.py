@@ -1,24 +1,13 @@
 """Who is enrolled: an LMS's gradebook export, or any table with ids."""
 
-import contextlib
 import re
 from dataclasses import dataclass
-from datetime import datetime
-from pathlib import Path
 
 from autograder.files.handins import Lms
 from autograder.files.tables import Row, Table
-from autograder.files.times import read_time
 from autograder.model.errors import UserError
 
-_SIGNS: dict[Lms, list[set[str]]] = {
-    "Canvas": [{"student", "id", "section"}, {"lastname", "id", "section", "sisloginid"}],
-    "Moodle": [{"identifier", "grade", "lastmodifiedgrade"}],
-    "Brightspace": [{"orgdefinedid"}, {"endoflineindicator"}],
-    "Blackboard": [{"username", "lastaccess"}, {"username", "availability"}],
-}
-# Canvas's and Moodle's downloads use one column of the export, and Blackboard's another.
-_KEYS: dict[Lms, str] = {"Canvas": "id", "Moodle": "identifier", "Blackboard": "username"}
+_SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +18,14 @@ class Person:
     row: Row
 
     @property
-    def submitted(self) -> datetime | None:
-        """Moodle's worksheet has the times that its download lacks."""
-        with contextlib.suppress(ValueError):
-            return read_time(text) if (text := self.row.get("lastmodifiedsubmission")) else None
-        return None
-
-    @property
     def is_real(self) -> bool:
         return self.name not in ("Student, Test", "Test Student")  # Canvas adds one for previews
 
 
 class Roster:
-    def __init__(self, path: Path) -> None:
-        self.table = table = Table(path)
-        headings = set(table.headings)
-        self.lms: Lms = next((lms for lms, signs in _SIGNS.items() if any(s <= headings for s in signs)), "")
-        if not self.lms and "username" in headings and any(re.search(r"\|\d+$", text) for text in table.header):
-            self.lms = "Blackboard"
-        key = table.column(_KEYS[self.lms]) if self.lms in _KEYS else None
+    def __init__(self, table: Table, lms: Lms = "", key_heading: str = "") -> None:
+        self.table, self.lms = table, lms
+        key = table.column(key_heading) if key_heading else None
         self.keyed = key is not None
         """Whether the LMS's own downloads name students by `Person.id`."""
         people: dict[str, Person] = {}
@@ -57,7 +35,7 @@ class Roster:
                 raise row.refuse(f"the id {person.id} is also in row {people[person.id].row.number}; correct one")
         self.people = list(people.values())
         if not self.people:
-            raise UserError(f"{path} lists no students; give a table with one row for each.")
+            raise UserError(f"{table.path} lists no students; give a table with one row for each.")
 
 
 def person_in(row: Row, key: int | None = None) -> Person | None:
@@ -69,6 +47,8 @@ def person_in(row: Row, key: int | None = None) -> Person | None:
     id = re.sub(r"^(\d+)\.0$", r"\1", id)  # as pandas writes a column with gaps
     if not id:
         return None
+    if _SHORTENED.fullmatch(id):
+        raise row.refuse(f"a spreadsheet has shortened the id to {id}; format that column as text, and paste it again")
     name = row.get("name", "fullname", "studentname") or f"{row.get('firstname')} {row.get('lastname')}".strip()
     if not name and row.get("student") != id:
         name = row.get("student")

@@ -9,18 +9,19 @@ import msgspec
 from msgspec import Struct
 
 from autograder.files.archives import Files, Refused
+from autograder.files.digests import digest
 from autograder.files.notebooks import unix_lines
 from autograder.files.text import printable
 from autograder.model.assignment import Assignment
-from autograder.model.results import Result
+from autograder.model.results import QuestionResult, Result
 from autograder.model.submission import Submission
 from autograder.sandbox.host import Sandbox
 from autograder.source.choosing import choose
-from autograder.source.reading import unread, written_answers
-from autograder.source.similarity import fingerprints
+from autograder.source.documents import read_documents
+from autograder.source.fingerprints import fingerprints
+from autograder.source.reading import unread
 
 MAX_SHOWN_CODE = 100_000
-MAX_SHOWN_ANSWER = 10_000
 
 
 class Marker(ABC):
@@ -64,7 +65,9 @@ class Summary(Struct, frozen=True, array_like=True):
     """Each test that the student's code reached: its question, its title and whether it failed."""
     hints: list[tuple[str, str]]
     """The hint of each question's first failure. Later ones mostly follow from the same mistake."""
-    answers: dict[str, str]
+    failures: dict[str, str]
+    """For each failed question, a digest that is the same for all who fail it in the same way."""
+    file: str = ""
 
 
 class Marked(Struct, frozen=True):
@@ -74,6 +77,8 @@ class Marked(Struct, frozen=True):
     fingerprints: bytes
     result: bytes
     sources: bytes
+    documents: bytes
+    pictures: Files
 
 
 def pack(value: object) -> bytes:
@@ -81,15 +86,21 @@ def pack(value: object) -> bytes:
 
 
 def mark_one(marker: Marker, sandbox: Sandbox, read: Callable[[], Files]) -> Marked:
-    submission = marker.read(read)
+    files: Files = {}
+
+    def keep() -> Files:
+        files.update(read())
+        return files
+
+    submission = marker.read(keep)
     result = marker.mark(sandbox, submission)
-    answers = {id: _cut(text, MAX_SHOWN_ANSWER) for id, text in written_answers(submission).items()}
-    sources = _sources(submission)
+    sources = shown_sources(submission)
     prints = fingerprints("\n\n".join(sources.values()), marker.assignment.given_code)
-    return Marked(pack(_summary(result, answers)), prints, pack(result), pack(sources))
+    documents, pictures = read_documents(files, submission.name)
+    return Marked(pack(_summary(result)), prints, pack(result), pack(sources), pack(documents), pictures)
 
 
-def _sources(submission: Submission) -> dict[str, str]:
+def shown_sources(submission: Submission) -> dict[str, str]:
     """The graded file's code and the scripts beside it, up to a limit for them all."""
     sources, room = {}, MAX_SHOWN_CODE
     for name, text in (submission.code | submission.scripts()).items():
@@ -103,7 +114,7 @@ def _cut(text: str, most: int) -> str:
     return printable(text[:most]) + ("\n[The rest is in the submission.]" if len(text) > most else "")
 
 
-def _summary(result: Result, answers: dict[str, str]) -> Summary:
+def _summary(result: Result) -> Summary:
     attempted: dict[tuple[str, str], bool] = {}
     hints = [(q.id, q.first_failed.hint) for q in result.questions if q.first_failed and q.first_failed.hint]
     for question in result.questions:
@@ -113,4 +124,16 @@ def _summary(result: Result, answers: dict[str, str]) -> Summary:
                 attempted[test] = attempted.get(test, False) or bool(case.failure)
     scores = {question.id: question.score for question in result.questions}
     tests = [(*test, failed) for test, failed in attempted.items()]
-    return Summary(result.score, scores, result.review, tests, hints, answers)
+    # What is not written, or waits for another question, has not failed in any way of its own.
+    tried = {id for id, _, failed in tests if failed}
+    failures = {question.id: _way_of_failing(question) for question in result.questions if question.id in tried}
+    return Summary(result.score, scores, result.review, tests, hints, failures, result.file)
+
+
+def _way_of_failing(question: QuestionResult) -> str:
+    """The same tests fail, and the first gives the same wrong answer or the same error."""
+    first = question.first_failed
+    assert first and first.failure
+    outcome = "" if first.failure.kind == "cost" else first.failure.got or first.failure.message
+    failed = [number for number, case in enumerate(question.cases) if case.failure]
+    return digest([ascii([question.score, failed, first.failure.kind, first.hint, outcome]).encode()]).hex()[:12]

@@ -24,7 +24,7 @@ from autograder.worker import randomness
 _COLUMNS = """status score max_score name autograded manual submitted due hours_late penalty override comment review
     student""".split()
 # A table of marks is read by its headings, without their case and punctuation.
-_MARKS_HEADINGS = """comments extension duedate days hours fullname firstname lastname id identifier studentid
+_MARKS_HEADINGS = """reviewed marker extension duedate days hours fullname firstname lastname id identifier studentid
     userid sid username login email""".split()
 
 

@@ -17,6 +17,10 @@ class Trouble(Exception):
     """The grader's own misfortune, such as a full disk. The work is tried again, and it never becomes a mark."""
 
 
+def listing(names: list[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The fix for a name that does not exist, as the end of a sentence."""
     names = list(known)

@@ -1,8 +1,21 @@
 """A class's final marks, as the tables and pages show them."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from autograder.model.results import Status
+
+Excused = Literal["EX"]
+EXCUSED: Excused = "EX"
+
+
+class Remark(Struct, frozen=True):
+    """What staff tell a student about one question."""
+
+    text: str
+    points: float | None = None
+    """What it gave or took, if it is a rubric's item."""
 
 
 class Grade(Struct):
@@ -13,31 +26,26 @@ class Grade(Struct):
     score: float | None = None
     questions: dict[str, float] = {}
     autograded: float | None = None
+    """With the regrades."""
+    regrades: dict[str, float] = {}
+    """What a regrade of each question added to the total."""
     written: dict[str, float] = {}
+    remarks: dict[str, list[Remark]] = {}
     manual: float | None = None
     submitted: str = ""
     due: str = ""
     hours_late: float | None = None
     penalty: float | None = None
-    override: float | None = None
+    override: float | Excused | None = None
     comment: str = ""
     review: list[str] = []
 
+    @property
+    def is_held(self) -> bool:
+        """Whether it stays out of the LMS until a person has decided."""
+        return bool(self.review)
 
-class Side(Struct, frozen=True):
-    student: str
-    code: str
-    matched: list[int]
-    """Line numbers, from zero."""
-
-    def excerpt(self) -> list[tuple[int, str, bool]]:
-        """The matched lines and their neighbours, each with its number and whether it matched."""
-        matched = set(self.matched)
-        near = {number + step for number in matched for step in (-1, 0, 1)}
-        return [(n + 1, line, n in matched) for n, line in enumerate(self.code.split("\n")) if n in near]
-
-
-class Pair(Struct, frozen=True):
-    share: float
-    left: Side
-    right: Side
+    def comments(self) -> str:
+        """All that staff said, as plain text."""
+        lines = [f"{id}: {' '.join(remark.text for remark in remarks)}" for id, remarks in self.remarks.items()]
+        return "\n".join(filter(None, [self.comment, *lines]))

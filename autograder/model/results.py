@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 Kind = Literal["load", "unwritten", "raised", "limit", "forbidden", "type", "shape", "values", "cost", "skipped"]
-Status = Literal["ok", "needs_review", "missing", "error"]
+Status = Literal["ok", "needs_review", "missing", "excused", "error"]
 
 DECIMALS = 4
 

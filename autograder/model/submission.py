@@ -13,8 +13,6 @@ class Submission(Struct, frozen=True):
     """The graded file's name."""
     code: dict[str, str] = {}
     """Source by the name that feedback uses: a script's own, or one for each cell of a notebook."""
-    prose: list[str] = []
-    """A notebook's Markdown cells."""
     is_notebook: bool = False
     files: dict[str, bytes] = {}
     """What lay beside the graded file, by relative path."""

@@ -24,6 +24,8 @@ class Check(Struct, frozen=True):
     packed: str = ""
     """The zip that `submit` wrote, if this is its check."""
     contents: list[str] = []
+    answers: dict[str, str] = {}
+    """An excerpt of each written answer that it holds."""
 
     @property
     def focus(self) -> tuple[QuestionResult, CaseResult] | None:
@@ -62,6 +64,9 @@ class Check(Struct, frozen=True):
         name = failure.name if failure.place.source.startswith(("def ", "class ")) else unwritten.id
         return f"Next: write `{name}` ({failure.place})."
 
+    def packed_answers(self) -> list[str]:
+        return [f"Packed answer `{id}` {excerpt}" for id, excerpt in self.answers.items()]
+
     def receipt(self) -> str:
         return f"Hand in {self.packed}. It holds {', '.join(self.contents)}." if self.packed else ""
 
@@ -78,6 +83,7 @@ class Check(Struct, frozen=True):
             for label, text in aligned(self.details()):
                 yield from ((label, "cyan"), (f"{text}\n", "bold" if label.startswith("hint") else ""))
         yield f"\n{self.summary()}\n", "green" if self.result.passed else ""
+        yield "".join(f"{answer}\n" for answer in self.packed_answers()), ""
         yield "".join(f"{warning}\n" for warning in self.warnings), "yellow"
         yield f"\n{self.receipt()}\n" if self.packed else "", "bold"
 

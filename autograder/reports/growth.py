@@ -14,13 +14,13 @@ def growth_svg(growth: Growth, passed: bool) -> str:
     xs = _spread(growth.sizes, _LEFT, _RIGHT)
     ys = _spread([*growth.measured, *growth.allowed], _BOTTOM, _TOP)
     yours, allowed = ys[: len(xs)], ys[len(xs) :]
-    colour = "#1a7f37" if passed else "#cf222e"
+    colour = "#2da44e" if passed else "#e5484d"  # these suit a light page and a dark one
 
     def line(heights: list[float], style: str) -> str:
         points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, heights, strict=True))
         return f'<polyline points="{points}" fill="none" stroke-width="2" {style}/>'
 
-    def label(x: float, y: float, text: str, fill: str = "#6e7781", anchor: str = "start") -> str:
+    def label(x: float, y: float, text: str, fill: str = "#7d8590", anchor: str = "start") -> str:
         return f'<text x="{x:.1f}" y="{y:.1f}" fill="{fill}" text-anchor="{anchor}">{escape(text)}</text>'
 
     def times(values: list[float]) -> str:
@@ -33,7 +33,7 @@ def growth_svg(growth: Growth, passed: bool) -> str:
     parts = [
         label(_LEFT - 10, 14, title),
         f'<path d="M{_LEFT - 10} {_BOTTOM + 6}H{_RIGHT + 10}" stroke="#afb8c1"/>',
-        line(allowed, 'stroke="#6e7781" stroke-dasharray="5 4"'),
+        line(allowed, 'stroke="#7d8590" stroke-dasharray="5 4"'),
         line(yours, f'stroke="{colour}"'),
         *(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5" fill="{colour}"/>' for x, y in zip(xs, yours, strict=True)),
         *(label(x, _BOTTOM + 20, f"{size:,}", anchor="middle") for x, size in zip(xs, growth.sizes, strict=True)),

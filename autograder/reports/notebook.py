@@ -30,6 +30,7 @@ def check_html(report: Check) -> str:
     plots = [growth_svg(case.growth, not case.failure) for q in questions for case in q.cases if case.growth]
     parts.append(f"<div>{''.join(plots)}</div>" if plots else "")
     parts.append(_text(report.summary(), f"color:{_GREY}"))
+    parts += map(_text, report.packed_answers())
     parts += [_text(warning, f"color:{_AMBER};font-weight:600") for warning in report.warnings]
     parts.append(_text(report.receipt(), "font-weight:600") if report.packed else "")
     edge = _RED if focus else _GREEN if report.result.passed else _GREY

@@ -16,6 +16,7 @@ from autograder.model.results import cell
 from autograder.reports.check import Check
 
 MAX_ROWS = 40
+MAX_DOUBTS = 10
 
 Item = TypeVar("Item")
 
@@ -50,7 +51,7 @@ def progress(items: Iterable[Item], total: int) -> Iterable[Item]:
 
 
 def print_grades(
-    grades: list[Grade], marked: int, earlier: dict[str, float], notices: list[str], files: list[Path]
+    grades: list[Grade], marked: int, unchanged: int, earlier: dict[str, float], notices: list[str], files: list[Path]
 ) -> None:
     console = Console()
 
@@ -63,12 +64,15 @@ def print_grades(
         print_table(console, ["student", "status", "score", "out of"], rows)
         console.print()
     statuses = Counter(grade.status for grade in grades)
-    unchanged = len(grades) - statuses["missing"] - marked
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
     say([f"Graded {marked:,}" + (f", and {unchanged:,} unchanged" if unchanged else "") + f": {counts}."], "bold")
     moved = [g for g in grades if g.score is not None and earlier.get(g.student, g.score) != g.score]
     say(["Scores that moved:"] if moved else [])
     say([f"  {_who(g)}: {cell(earlier[g.student])} -> {cell(g.score)}" for g in moved])
+    doubted = [grade for grade in grades if grade.review and grade.status != "error"]
+    say(["To review, in `autograder mark` or under `reviewed` in marks.csv:"] if doubted else [])
+    say([f"  {_who(g)}: {' '.join(g.review)}" for g in doubted[:MAX_DOUBTS]])
+    say([f"  and {len(doubted) - MAX_DOUBTS:,} more in grades.csv"] if len(doubted) > MAX_DOUBTS else [])
     say(notices, "yellow")
     say([f"{_who(g)}: {g.review[0]}" for g in grades if g.status == "error"], "red", Console(stderr=True))
     say([f"Wrote {path}" for path in files])

@@ -1,4 +1,4 @@
-"""Reads the code and the written answers out of one file: a notebook, a script or a Markdown notebook."""
+"""Reads the code out of one file: a notebook, a script or a Markdown notebook."""
 
 import re
 
@@ -13,13 +13,6 @@ MAX_CODE_BYTES = 2 * 2**20
 _CONFLICT = re.compile(r"^<{7}(?: |$)|^>{7} ", re.MULTILINE)
 _NOT_PYTHON = re.compile(r"\s*(?:<(?!<)|%PDF|version https://git-lfs)")
 _NOTEBOOK_JSON = re.compile(r'^ *"cell_type": "code",\n *"', re.MULTILINE)
-# A written answer is found by its label, since Colab may not keep a cell's metadata.
-_PLACEHOLDER = "Write your answer here."
-_IN_CELL = re.compile(r"\W*Answer \((\w+)\)[*_:]*(.*)", re.DOTALL)
-# An exported notebook keeps the label's asterisks, and marks where its next cell begins.
-_IN_COMMENT = re.compile(
-    r"^# *\**Answer \((\w+)\)[*:]*(.*(?:\n(?:[ \t]*\n)*#(?! *\**Answer \(| %%| In\[| \+$).*)*)", re.MULTILINE
-)
 
 
 def parse_file(name: str, content: bytes) -> Submission:
@@ -48,7 +41,7 @@ def unread(name: str, reason: str) -> Submission:
 def from_cells(name: str, cells: list[Cell]) -> Submission:
     code = [cell.source for cell in cells if cell.kind == "code"]
     labelled = {f"{name} code cell {number}": source for number, source in enumerate(code, 1)}
-    return Submission(name, labelled, [cell.source for cell in cells if cell.kind != "code"], is_notebook=True)
+    return Submission(name, labelled, is_notebook=True)
 
 
 def _from_text(name: str, content: bytes) -> Submission:
@@ -61,20 +54,3 @@ def _from_text(name: str, content: bytes) -> Submission:
     if _NOT_PYTHON.match(text) or (text.rstrip().endswith("}") and _NOTEBOOK_JSON.search(text)):
         raise ValueError("not Python")
     return Submission(name, {name: text})
-
-
-def answer_cell(id: str) -> str:
-    return f"**Answer ({id}):**\n\n{_PLACEHOLDER}"
-
-
-def answer_comment(id: str) -> str:
-    return f"# Answer ({id}):\n# {_PLACEHOLDER}"
-
-
-def written_answers(submission: Submission) -> dict[str, str]:
-    """Each answer that is not blank, by its question's id."""
-    found = [(cell[1], cell[2]) for text in submission.prose if (cell := _IN_CELL.fullmatch(text))]
-    for source in submission.code.values():
-        found += [(id, re.sub(r"(?m)^# ?", "", text)) for id, text in _IN_COMMENT.findall(source)]
-    answers = ((id, text.replace(_PLACEHOLDER, "").strip()) for id, text in found)
-    return {id: text for id, text in answers if text}

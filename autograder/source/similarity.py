@@ -1,61 +1,122 @@
-"""Finds pairs with much unusual code in common, by winnowing (Schleimer, Wilkerson and Aiken, 2003).
+"""Finds copies of published solutions, rings of nearly identical work, and pairs with much unusual code in common.
 
-Each submission is reduced to a few fingerprints once. Pairs are found through the fingerprints that few students
-share, so the time grows linearly with the class.
+Each is found through an index of fingerprints, so the time grows linearly with the class.
 """
 
-import functools
 import heapq
-import keyword
-import re
-import zlib
 from array import array
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from autograder.model.grades import Pair, Side
+from autograder.model.likeness import Likeness, Pair, Ring
+from autograder.source.fingerprints import matching_blocks
 
-RUN = 14
-"""Tokens in a row that make a match."""
-WINDOW = 4
-MAX_FINGERPRINTS = 400
 MIN_SHARED = 20
 MIN_SHARE = 0.6
-MAX_PAIRS = 50
-
-_TOKEN = re.compile(
-    r'''\#.*|(?s:""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z))|(?P<text>"[^"\n]*"|'[^'\n]*')|(?P<name>[^\W\d]\w*)|(?P<other>\.?\w+|\S)'''
-)
-_KEPT = frozenset([*keyword.kwlist, *"abs enumerate len max min range sorted sum zip".split()])
-
-
-class _Run(NamedTuple):
-    hash: int
-    lines: list[int]
+PUBLISHED_SHARE = 0.75
+"""Higher than a pair's, since a reference is also the natural way to solve the problem."""
+RING_SHARE = 0.8
+MIN_IDENTICAL = 6
+"""Fingerprints. With fewer, anyone would write the same."""
+MAX_SHOWN = 50
 
 
-def fingerprints(code: str, template: str) -> bytes:
-    """Names, comments and layout make no difference, and the template's code is left out."""
-    hashes = [run.hash for run in _own_runs(code, template)]
-    least = {min(hashes[start : start + WINDOW]) for start in range(len(hashes) - WINDOW + 1)}
-    return array("I", sorted(least)[:MAX_FINGERPRINTS]).tobytes()
+class Work(NamedTuple):
+    name: str
+    prints: bytes
+    code: Callable[[], str]
+    group: str = ""
+    is_published: bool = False
+
+    @property
+    def hashes(self) -> "array[int]":
+        return array("I", self.prints)
 
 
-def similar_pairs(
-    ids: list[str], groups: list[str], prints: Iterable[bytes], code: Callable[[str], str], template: str
-) -> list[Pair]:
-    """The closest pairs first. Students of one group are no pair."""
-    pairs = []
-    for share, first, second in heapq.nlargest(MAX_PAIRS, _candidates(list(prints), groups)):
-        texts = code(ids[first]), code(ids[second])
-        runs = [_own_runs(text, template) for text in texts]
-        shared = {run.hash for run in runs[0]} & {run.hash for run in runs[1]}
-        left, right = (
-            Side(ids[student], text, sorted({line for run in found if run.hash in shared for line in run.lines}))
-            for student, text, found in zip((first, second), texts, runs, strict=True)
+def find_likeness(students: list[Work], others: list[Work], template: str) -> Likeness:
+    """`others` are published solutions and earlier work. Students of one group are never set against each other."""
+
+    def pair(share: float, left: Work, right: Work) -> Pair:
+        return Pair(share, left.name, right.name, matching_blocks(left.code(), right.code(), template))
+
+    copies: dict[Work, list[tuple[float, Work]]] = {}
+    published = [(work, set(work.hashes)) for work in others if work.is_published]
+    for student in students:
+        own = set(student.hashes)
+        share, source = max(
+            ((_published_share(own, hashes), w) for w, hashes in published), key=_first, default=(0, None)
         )
-        pairs.append(Pair(share, left, right))
-    return pairs
+        if source and share >= PUBLISHED_SHARE:
+            copies.setdefault(source, []).append((share, student))
+    copied = {student.name: source for source, found in copies.items() for _, student in found}
+
+    # A ring's code would count as common, and so as natural. One member stands for it among the pairs.
+    clusters = _clusters(students)
+    rings = [c for c in clusters if len({w.group or w.name for w in c}) > 2 and any(w.name not in copied for w in c)]
+    in_rings = {work.name for ring in rings for work in ring}
+    sides = rings + [[work] for work in students if work.name not in in_rings]
+    current = len(sides)
+    sides += _clusters([work for work in others if not work.is_published])
+    pairs = []
+    for share, first, second in _candidates([side[0].prints for side in sides], [side[0].group for side in sides]):
+        left, right = sides[first][0], sides[second][0]
+        if first < current <= second:
+            copies.setdefault(right, []).extend((share, student) for student in sides[first])
+        elif second < current and copied.get(left.name, left) is not copied.get(right.name):
+            pairs.append((share, left, right))
+
+    def ring(members: list[Work]) -> Ring:
+        first, other = (
+            members[0],
+            next(work for work in members[1:] if not work.group or work.group != members[0].group),
+        )
+        return Ring([work.name for work in members], pair(_overlap(set(first.hashes), set(other.hashes)), first, other))
+
+    return Likeness(
+        [pair(*found) for found in heapq.nlargest(MAX_SHOWN, pairs, key=_first)],
+        [ring(members) for members in sorted(rings, key=len, reverse=True)],
+        [Ring([w.name for _, w in found], pair(*max(found, key=_first), source)) for source, found in copies.items()],
+        max(len(pairs) - MAX_SHOWN, 0),
+    )
+
+
+def _first(found: tuple) -> float:
+    return found[0]
+
+
+def _published_share(own: set[int], published: set[int]) -> float:
+    shared = len(own & published)
+    if shared < MIN_SHARED:
+        return _overlap(own, published) if shared >= MIN_IDENTICAL else 0
+    return shared / min(len(own), len(published))
+
+
+def _overlap(one: set[int], other: set[int]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared)
+
+
+def _clusters(works: list[Work]) -> list[list[Work]]:
+    """Each work joins the first that is nearly the same. Such works share one of their few least fingerprints."""
+    clusters: list[list[Work]] = []
+    index: dict[int, list[int]] = {}
+    identical: dict[bytes, int] = {}
+    for work in works:
+        hashes = work.hashes
+        own, least = set(hashes), hashes[:4]
+        near = Counter(number for value in least for number in index.get(value, [])[-50:])
+        alike = (n for n, _ in near.most_common(10) if _overlap(own, set(clusters[n][0].hashes)) >= RING_SHARE)
+        if len(hashes) < MIN_IDENTICAL:
+            number = len(clusters)
+        elif (number := identical.get(work.prints, -1)) < 0:
+            number = identical[work.prints] = next(alike, len(clusters))
+        if number == len(clusters):
+            clusters.append([])
+            for value in least:
+                index.setdefault(value, []).append(number)
+        clusters[number].append(work)
+    return clusters
 
 
 def _candidates(prints: list[bytes], groups: list[str]) -> Iterator[tuple[float, int, int]]:
@@ -87,28 +148,3 @@ def _candidates(prints: list[bytes], groups: list[str]) -> Iterator[tuple[float,
             share = count / min(sizes[student], sizes[other])
             if share >= MIN_SHARE and not (groups[student] and groups[student] == groups[other]):
                 yield share, student, other
-
-
-def _own_runs(code: str, template: str) -> list[_Run]:
-    """The template's lines are skipped. So are its runs, which survive renaming and reformatting."""
-    lines, hashes = _given(template)
-    return [run for run in _runs(code, lines) if run.hash not in hashes]
-
-
-@functools.lru_cache(maxsize=1)
-def _given(template: str) -> tuple[set[str], set[int]]:
-    return set(map(str.strip, template.split("\n"))), {run.hash for run in _runs(template, ())}
-
-
-def _runs(code: str, skipped: Container[str]) -> list[_Run]:
-    is_own = [text.strip() not in skipped for text in code.split("\n")]
-    tokens, lines = [], []
-    line = position = 0
-    for found in _TOKEN.finditer(code):
-        line += code.count("\n", position, found.start())
-        position = found.start()
-        if (kind := found.lastgroup) and is_own[line]:
-            tokens.append(found[0] if kind == "other" or found[0] in _KEPT else kind)
-            lines.append(line)
-    spans = (slice(start, start + RUN) for start in range(len(tokens) - RUN + 1))
-    return [_Run(zlib.crc32(" ".join(tokens[span]).encode()), lines[span]) for span in spans]

@@ -60,7 +60,7 @@ class History:
             f"The kernel holds an older {' and '.join(stale)} than you have saved, and that is what was checked. "
             "Restart the kernel to use the new one."
         )
-        return Submission("your notebook", cells, [], True, files | stale, review=warning if stale else "")
+        return Submission("your notebook", cells, True, files | stale, review=warning if stale else "")
 
     def _before(self, cell: Any) -> None:
         if cell.store_history and cell.raw_cell.strip():

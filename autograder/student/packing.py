@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import json
+import time
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,10 +16,11 @@ from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.reports.check import Check
 from autograder.source import syntax
-from autograder.source.reading import written_answers
 from autograder.student.workspace import Workspace
+from autograder.student.written import WrittenWork, answer_warning, excerpt
 
 _KERNEL_VERDICTS = ".notebook-checks.json"
+_FRESH_SECONDS = 20
 
 
 def pack(workspace: Workspace, file: Path | None, live: Submission | None = None) -> Check:
@@ -41,16 +43,30 @@ def pack(workspace: Workspace, file: Path | None, live: Submission | None = None
     saved = file if file and file.is_file() else next(p for p in folder.iterdir() if sendable(p.name) == work.name)
     name = slug + (".ipynb" if work.is_notebook else ".md" if is_markdown(work.name) else ".py")
     files = work.files | {work.name if name in work.files else name: saved.read_bytes()}
+    written = WrittenWork(workspace, folder)
+    files = written.completed(files)
     path = folder / f"{slug}-submission.zip"
     write_files(folder, {path.name: write_zip(files)})
 
     packed = workspace.marker.read(lambda: read_path(path))
     report = workspace.check(replace(packed, review=work.review))
     warnings += _kernel_warnings(workspace, report.result, packed, live)
-    answered, asked = written_answers(packed), workspace.marker.settings.written
-    warnings += [f"Your written answer `{id}` is empty." for id in asked if id not in answered]
-    result = replace(report.result, file=work.name)
-    return replace(report, result=result, warnings=report.warnings + warnings, packed=str(path), contents=sorted(files))
+    answers = written.answers(files)
+    warnings += filter(None, (answer_warning(id, writing) for id, writing in answers.items()))
+    warnings += _staleness(workspace, saved, is_live=bool(live)) if answers and work.is_notebook else []
+    shown = {id: excerpt(writing) for id, writing in answers.items() if writing.blocks and not writing.is_astray}
+    report = replace(report, result=replace(report.result, file=work.name), warnings=report.warnings + warnings)
+    return replace(report, packed=str(path), contents=sorted(files), answers=shown)
+
+
+def _staleness(workspace: Workspace, saved: Path, is_live: bool) -> list[str]:
+    """No kernel can see what was typed in a Markdown cell. It can tell that the notebook was in use after its save."""
+    verdicts = workspace.folder / _KERNEL_VERDICTS
+    used = time.time() if is_live else verdicts.stat().st_mtime if verdicts.exists() else 0
+    if used - saved.stat().st_mtime < _FRESH_SECONDS:
+        return []
+    when = time.strftime("%H:%M:%S on %d %B", time.localtime(saved.stat().st_mtime))
+    return [f"{saved.name} was last saved at {when}. If you have typed any text since, save and submit again."]
 
 
 def remember_kernel(workspace: Workspace, result: Result) -> None:

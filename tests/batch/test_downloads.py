@@ -1,14 +1,13 @@
-import csv
 import itertools
 from pathlib import Path
 
 import pytest
-from support import SOLUTION, grades, with_double
+from support import SOLUTION, grades, table, with_double
 
 from autograder.batch.inputs import find_handins
 from autograder.files.archives import write_zip
 from autograder.gradebook.students import enrol
-from autograder.lms.rosters import Roster
+from autograder.lms.systems import read_roster
 from autograder.model.errors import UserError
 from benchmarks.classes import ABSENT, LAYOUTS, Student, key, make_class
 
@@ -16,9 +15,8 @@ WRONG = with_double("return x")
 LATE = ("--due", "2031-03-04 23:59 UTC", "--late-penalty", "1/day")
 
 
-def table(path):
-    with open(path, encoding="utf-8", newline="") as file:
-        return list(csv.reader(file))
+def students_of(handins, roster):
+    return enrol(handins, roster and read_roster(roster, roster.read_bytes()))[0]
 
 
 @pytest.fixture
@@ -39,7 +37,7 @@ def found(tmp_path, write):
 def test_every_student_gets_their_own_work_and_roster_row(tmp_path, layout, size, zipped):
     works = ((f"toy_{n}.py", b"# %d" % n) for n in itertools.count())
     download, roster = make_class(tmp_path, layout, size, works, zipped=zipped)
-    students = {s.id: s for s in enrol(find_handins([download], [], "toy"), Roster(roster))}
+    students = {s.id: s for s in students_of(find_handins([download], [], "toy"), roster)}
     assert len(students) == size + ABSENT
     for expected in map(Student, range(size)):
         student = students[key(layout, expected)]
@@ -73,7 +71,7 @@ IMPORTS = {
 def test_one_command_goes_from_download_to_import(grade, tmp_path, layout):
     works = [("toy.py", SOLUTION.encode()), ("toy.py", WRONG.encode())]
     download, roster = make_class(tmp_path, layout, 2, works, points=6)
-    grade(download, "--roster", roster)
+    grade(download, "--roster", roster, "--column", "Homework")
     assert table(f"out/{layout}_import.csv") == IMPORTS[layout]
     assert sorted(row["status"] for row in grades(Path("out")).values()) == ["missing"] * ABSENT + ["ok"] * 2
 
@@ -96,7 +94,7 @@ def test_canvas_has_no_times_and_another_assignments_scores_are_safe(grade, writ
     rows = grades(Path("out"))
     assert [(row["status"], row["score"]) for row in rows.values()] == [("ok", "6"), *[("needs_review", "6")] * 2]
     header, _, *rows = table("out/canvas_import.csv")
-    assert (header[-1], [row[1] for row in rows]) == ("A toy for the engine's own tests", ["11", "12"])
+    assert (header[-1], [row[1] for row in rows]) == ("A toy for the engine's own tests", ["11"])
     grade("class", "--roster", "roster.csv", "--column", "essay")
     assert table("out/canvas_import.csv")[0][-1] == "Essay (1)"
     assert "did you mean 'Essay (1)'" in grade("class", "--roster", "roster.csv", "--column", "Esay", status=2)
@@ -112,6 +110,9 @@ def test_canvas_names(found):
         "LATE_anon_k3Zp9_906_toy.py": "f",
         "名前_150_link.html": "g",
         "stray.py": "h",
+        "किरण_160_907_toy-12.ipynb": "i",
+        "किरण_160_908_config-1.json": "j",
+        "1_170_909_toy.py": "k",
     }
     assert found(files, enrolled={"140"}) == {
         "11": {"toy.ipynb": "a", "model.py": "b"},
@@ -121,6 +122,8 @@ def test_canvas_names(found):
         "anon_k3Zp9": {"toy.py": "f"},
         "150": {"link.html": "g"},
         "stray.py": {"stray.py": "h"},
+        "160": {"toy.ipynb": "i", "config.json": "j", "config-1.json": "j"},
+        "170": {"toy.py": "k"},
     }
 
 
@@ -143,6 +146,7 @@ def test_the_latest_attempt_wins_whole(found):
     attempt = "7-20944 - Two Attempts - Mar 4, 2031 "
     files = {f"{attempt}1105 AM/old.py": "", f"{attempt}115 PM/old.py": "", f"{attempt}200 PM - a - b.py": "new"}
     assert found(files) == {"7": {"a - b.py": "new"}}
+    assert found({"8-9 - No Space- Mar 4, 2031 1159 PM - toy.py": "x"}) == {"8": {"toy.py": "x"}}
 
 
 def test_each_member_of_a_gradescope_group_gets_a_row(found):
@@ -176,14 +180,14 @@ def test_a_torn_download_is_refused(tmp_path, write):
 
 def test_namesakes_stay_apart_and_are_never_guessed(tmp_path, write):
     write({"monday/same.py": "", "friday/same.py": "", "friday/Same.py": "", "friday/con.py": "", "friday/a:b.py": ""})
-    students = enrol(find_handins([tmp_path / "monday", tmp_path / "friday"], [], "toy"), None)
+    students = students_of(find_handins([tmp_path / "monday", tmp_path / "friday"], [], "toy"), None)
     assert [student.id for student in students] == ["Same", "a:b", "con", "friday/same", "monday/same"]
     assert [student.folder.split("-")[0] for student in students] == "Same a_b con friday_same monday_same".split()
 
     names = ["1-9 - Same Name", "2-9 - Same Name", "3-9 - Other Person"]
     write({f"class/{name} - Mar 4, 2031 915 PM/toy.py": "" for name in names})
     write({"roster.csv": "OrgDefinedId,First Name,Last Name\n#3,Same,Name\n#4,Same,Name\n#5,Other,Person"})
-    students = enrol(find_handins([tmp_path / "class"], [], "toy"), Roster(tmp_path / "roster.csv"))
+    students = students_of(find_handins([tmp_path / "class"], [], "toy"), tmp_path / "roster.csv")
     assert {s.id: s.person and s.person.id for s in students if s.handin} == {"1": None, "2": None, "3": "5"}
 
 
@@ -195,13 +199,13 @@ def test_a_bad_member_of_a_download_gets_its_row_and_no_more(grade, write):
     assert "damaged in download.zip" in grade("download.zip", status=1)
     rows = {id: (row["status"], row["score"]) for id, row in grades(Path("out")).items()}
     assert rows == {"11": ("ok", "6"), "12": ("needs_review", "0"), "13": ("error", "")}
-    assert [row[1] for row in table("out/canvas_import.csv")[2:]] == ["11", "12"]
+    assert [row[1] for row in table("out/canvas_import.csv")[2:]] == ["11"]
 
 
 def test_a_moodle_groups_number_is_not_a_participants(tmp_path, write):
     write({"roster.csv": "Identifier,Full name,Group,Grade,Last modified (grade)\nParticipant 8,Someone Else,Owls,,-"})
     write({"class/Herons_8_assignsubmission_file/toy.py": ""})
-    students = enrol(find_handins([tmp_path / "class"], [], "toy"), Roster(tmp_path / "roster.csv"))
+    students = students_of(find_handins([tmp_path / "class"], [], "toy"), tmp_path / "roster.csv")
     assert [(student.id, student.unmatched) for student in students] == [("8", True), ("8 (roster)", False)]
 
 
@@ -209,5 +213,5 @@ def test_a_clone_is_one_student_and_clones_match_usernames(tmp_path, write):
     write({f"class/hw-2-{user}/{file}": "" for user in ("a-b", "c") for file in ("toy.py", "notes.md", ".git/HEAD")})
     write({"roster.csv": "github_username\na-b\nc"})
     assert [handin.id for handin in find_handins([tmp_path / "class/hw-2-c"], [], "toy")] == ["hw-2-c"]
-    students = enrol(find_handins([tmp_path / "class"], [], "toy"), Roster(tmp_path / "roster.csv"))
+    students = students_of(find_handins([tmp_path / "class"], [], "toy"), tmp_path / "roster.csv")
     assert {student.id: student.person.id for student in students} == {"hw-2-a-b": "a-b", "hw-2-c": "c"}

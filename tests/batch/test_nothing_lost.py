@@ -16,7 +16,7 @@ import pytest
 from support import ROOT, SOLUTION, TOY, autograder, grades, wait_for, with_double
 
 from autograder.files.archives import STORE
-from autograder.gradebook.store import open_store
+from autograder.gradebook.store import lock
 from autograder.marking.course_marker import CourseMarker
 from autograder.sandbox.pool import run_jobs
 
@@ -105,7 +105,7 @@ def test_a_run_that_is_killed_or_runs_out_of_room_resumes(tmp_path, write):
 def test_two_runs_cannot_share_a_folder(tmp_path, write):
     write({"class/a.py": SOLUTION})
     for _ in ("a new folder", "one that has been used"):
-        with open_store(tmp_path / "out"):
+        with lock(tmp_path / "out", "grading"):
             run = autograder(*ARGUMENTS, "out", cwd=tmp_path)
         assert run.returncode == 2 and "Another run" in run.stderr
 

@@ -1,4 +1,5 @@
 import io
+import random
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -6,10 +7,10 @@ import openpyxl
 import pytest
 from support import SOLUTION, grades
 
-from autograder.files.tables import Table
+from autograder.files.tables import read_tables
 from autograder.files.times import read_time
 from autograder.gradebook.deadline import Deadline
-from autograder.gradebook.decisions import Decisions
+from autograder.gradebook.marks_tables import MarksTables
 from autograder.gradebook.students import Student
 from autograder.marking.course_marker import CourseMarker
 from autograder.model.errors import UserError
@@ -31,7 +32,10 @@ def workbook(*sheets):
 def decide(tmp_path, write):
     def decide(content):
         write({"table": content})
-        return Decisions([Table(tmp_path / "table")], STUDENTS, {"why_scale": 4}).of(STUDENTS[0])
+        typed = MarksTables(STUDENTS, {"why_scale": 4}, {})
+        for table in read_tables(path := tmp_path / "table", path.read_bytes()):
+            typed.read(table)
+        return {s.question or s.kind: found.value for s, found in typed.values.items() if s.student == "007"}
 
     return decide
 
@@ -44,13 +48,15 @@ def decide(tmp_path, write):
         "sep=\t\nComment\t ID \twhy_scale\tdue\nTrès bien\t'007\t2.50\t2031/03/06\n",
         'id,why_scale,due,comment,\n="007","2,5","Mar 6, 2031",Très bien,\n',
         workbook([["Student"], [], ["id", "why_scale", "due", "comment"], [7, 2.5, datetime(2031, 3, 6), "Très bien"]]),
+        "id;why_scale;due;comment\r\n7;2,5;06.03.2031;Très bien\r\n8;;25.03.2031;\r\n".encode("cp1252"),
+        "id\twhy_scale\tdue\tcomment\r\n7\t2.5\t3/6/31\tTrès bien\r\n8\t\t3/25/31\t\r\n".encode("utf-16"),
+        "id,why_scale\n007,2.5\nStudent,Comment,due\n007,Très bien,2031-03-06".encode("utf-16-le"),
     ],
-    ids=["plain", "semicolons", "tabs", "quoted", "xlsx"],
+    ids=["plain", "semicolons", "tabs", "quoted", "xlsx", "windows", "unicode text", "pasted below"],
 )
 def test_tables_read_as_people_save_them(decide, content):
-    decision = decide(content)
-    assert (decision.written, decision.comment) == ({"why_scale": 2.5}, "Très bien")
-    assert decision.extension == datetime(2031, 3, 6, 23, 59, 59, 999_999)
+    due = datetime(2031, 3, 6, 23, 59, 59, 999_999)
+    assert decide(content) == {"why_scale": 2.5, "comment": "Très bien", "extension": due}
 
 
 @pytest.mark.parametrize(
@@ -64,14 +70,17 @@ def test_tables_read_as_people_save_them(decide, content):
         ("id,due\n007,March 4", "more than one date"),
         ("id,due\n007,2031-03-04 10:00 IST", "abbreviates its time zone"),
         ("id,extension\n007,2", "not a length of time"),
-        ("id,manual\n007,1\n7,2", "row 3: 007 already has another manual"),
+        ("id,manual\n007,1\n7,2", "row 3: 007 already has another manual value in .*table, row 2"),
         ("id,manual\n008,1", "may be 8 or 08"),
         ("id,manual\n,1", "there is no id"),
         ("id,overide\n007,1", "did you mean 'override'"),
         ("id,manual,manual\n007,1,2", "two columns"),
         ("id,score\n007,1", "no column to apply"),
         ("007,1", "no column of ids"),
-        ("id,comment\n007,Très".encode("cp1252"), "not UTF-8"),
+        ("id,due\n007,3/4/2031\n8,25/3/2031\n08,3/25/2031", "more than one date"),
+        ("id,due\n007,9999-12-31", "row 2: '9999-12-31' under due is not a likely date"),
+        ("id,manual\n2.03112E+11,1", "a spreadsheet has shortened the id"),
+        ("id,manual,comments\n007,1,For staff", "did you mean 'comment'"),
         pytest.param(workbook([["id"]], [["id"]]), "2 sheets", id="sheets"),
     ],
 )
@@ -98,8 +107,26 @@ def test_time_zones(text):
 )
 def test_late_penalties(submitted, rate, cost):
     deadline = Deadline.read("2031-03-08 23:59 America/New_York", "15m", rate)
-    assert deadline.cost(deadline.lateness(read_time(submitted), deadline.due), 50) == cost
-    assert not deadline.lateness(read_time(submitted), deadline.extended(timedelta(days=3)))
+    assert deadline.cost(read_time(submitted), deadline.due, 50) == cost
+    assert not deadline.lateness(read_time(submitted), deadline.due + timedelta(days=3))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_day_late_is_a_calendar_day_whatever_the_clocks_do(seed):
+    chance = random.Random(seed)
+    for zone, change in [
+        ("America/New_York", "2031-11-02"),
+        ("America/New_York", "2031-03-09"),
+        ("Europe/Paris", "2031-10-26"),
+    ]:
+        due = datetime.fromisoformat(f"{change} 20:00") - timedelta(days=chance.randint(1, 3))
+        days = chance.randint(1, 5)
+        strict, lenient = (
+            Deadline.read(f"{due:%Y-%m-%d %H:%M} {zone}", grace, "1/day") for grace in (None, f"{days}d")
+        )
+        before, after = (due + timedelta(days=days, minutes=minutes) for minutes in (-chance.randint(1, 50), 2))
+        assert [strict.cost(time, strict.due, 100) for time in (before, after)] == [days, days + 1]
+        assert [lenient.cost(time, lenient.due, 100) for time in (before, after)] == [0, days + 1]
 
 
 def test_a_due_date_needs_its_zone_and_lasts_its_day():
@@ -112,11 +139,11 @@ def test_policy_changes_totals_without_running_student_code(grade, write, essay,
     days = {"early": 3, "late": 6, "extended": 6, "overridden": 6}
     write({f"class/HW_{id}_attempt_2031-03-0{day}-12-00-00_toy.py": SOLUTION for id, day in days.items()})
     grade("class")
-    assert {(row["score"], row["max_score"]) for row in grades(Path("out")).values()} == {("6", "6")}
+    assert {(row["score"], row["max_score"]) for row in grades(Path("out")).values()} == {("6", "10")}
 
     monkeypatch.delattr(CourseMarker, "mark")
     prepared = Path("out/marks.csv").read_text()
-    assert prepared.startswith("student,name,why,manual,override,extension,submitted,comment\n")
+    assert prepared.startswith("student,name,why,manual,override,extension,submitted,comment,reviewed,why_comment\n")
     filled = prepared.replace("early,,,,,,,", "early,,3.5,-1,,,,See me").replace("late,,", "late,,4")
     filled = filled.replace("overridden,,,,", "overridden,,,,2")
     write({"out/marks.csv": filled, "extensions.csv": "username,days\nextended,2\nnobody,1"})
@@ -126,7 +153,7 @@ def test_policy_changes_totals_without_running_student_code(grade, write, essay,
     assert {id: [row[name] for name in columns] for id, row in grades(Path("out")).items()} == {
         "early": ["ok", "8.5", "10", "6", "3.5", "-1", "0", "", "See me"],
         "late": ["ok", "8", "10", "6", "4", "", "2", "", ""],
-        "extended": ["needs_review", "6", "10", "6", "", "", "0", "", ""],
+        "extended": ["ok", "6", "10", "6", "", "", "0", "", ""],
         "overridden": ["ok", "2", "10", "6", "", "", "2", "2", ""],
     }
     assert "late: 6 -> 8" in printed and "extended: " not in printed and "match no student: nobody" in printed

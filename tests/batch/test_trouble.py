@@ -18,7 +18,6 @@ from support import FULL, ROOT, SOLUTION, TOY, autograder, grades, scores, wait_
 
 from autograder.cli import main
 from autograder.files.archives import STORE
-from autograder.gradebook import store
 from autograder.sandbox import worker
 
 COMMAND = [sys.executable, "-m", "autograder", "grade", "toy", "class", "--out", "out", "--course", "course"]
@@ -128,12 +127,12 @@ def test_an_interrupt_at_any_moment_leaves_nothing(start, unhurried, write, tmp_
         assert not [*(tmp_path / "tmp").iterdir(), *tmp_path.glob("out")]
 
 
-@pytest.mark.parametrize("column", store.Marked.__struct_fields__)
+@pytest.mark.parametrize("column", ["summary", "fingerprints", "result", "sources", "value"])
 def test_a_damaged_result_is_marked_again(grade, write, column):
     write({"class/a.py": SOLUTION})
     grade("class")
     with contextlib.closing(sqlite3.connect(f"out/{STORE}")) as database, database:
-        database.execute(f"UPDATE results SET {column} = x'0102030405'")
+        database.execute(f"UPDATE {'documents' if column == 'value' else 'results'} SET {column} = x'0102030405'")
         database.execute("UPDATE notes SET value = x'01' WHERE name NOT LIKE 'blank/%'")
     assert "Graded 1:" in grade("class")
     assert row(Path()) == ("ok", "6")

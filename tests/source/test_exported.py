@@ -6,7 +6,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from support import FULL, SOLUTION, first_failure, scores
 
-from autograder.source.reading import parse_file, written_answers
+from autograder.source.answers import AnswerFinder
+from autograder.source.documents import read_documents
 
 TALLY = SOLUTION[SOLUTION.index("class Tally") :]
 CELLS = [
@@ -90,7 +91,7 @@ def export(format, sources):
     if format == "jupyter":
         return "mine.py", nbconvert.PythonExporter().from_notebook_node(book)[0]
     if format == "colab":
-        return "mine.py", "\n\n".join(['"""mine.ipynb"""', *map(colab_cell, sources)])
+        return "mine.py", "\n\n".join([f'"""mine.ipynb\n\n{prose.source}\n"""', *map(colab_cell, sources)])
     return f"mine.{format[:2]}", jupytext.writes(book, format)
 
 
@@ -108,10 +109,21 @@ def test_feedback_names_the_true_line(mark, format, fault):
     assert fault in first_failure(mark({name: text})).failure.place.source
 
 
-@pytest.mark.parametrize("format", ["jupyter", "py:percent", "md", "md:myst"])
+@pytest.mark.parametrize("format", FORMATS)
 def test_a_written_answer_survives(format):
     name, text = export(format, CELLS)
-    assert written_answers(parse_file(name, text.encode())) == {"why": "Because."}
+    documents, _ = read_documents({name: text.encode()})
+    assert AnswerFinder(["why"], [], FULL).find(documents)["why"].blocks[0].text.strip() == "Because."
+
+
+def test_a_written_answer_survives_marimo():
+    text = MARIMO.replace(
+        'f"""{double(_factor)}"""', '\n        r"""\n    **Answer (why):**\n\n    Because.\n    """\n    '
+    )
+    assert (
+        AnswerFinder(["why"], [], FULL).find(read_documents({"a.py": text.encode()})[0])["why"].blocks[0].text
+        == "Because."
+    )
 
 
 def test_a_magic_that_the_student_commented_out_stays_out(mark):

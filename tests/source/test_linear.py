@@ -11,10 +11,11 @@ from autograder.files.archives import write_files
 from autograder.foreign.otter.notebook import find_work, layout_use
 from autograder.model.assignment import Assignment
 from autograder.source import syntax
+from autograder.source.answers import AnswerFinder
 from autograder.source.choosing import choose
+from autograder.source.documents import read_documents
+from autograder.source.fingerprints import fingerprints
 from autograder.source.imports import imported_modules
-from autograder.source.reading import written_answers
-from autograder.source.similarity import fingerprints
 from autograder.student.drafts import find_drafts
 
 ASSIGNMENT = Assignment("Toy", FULL, 6, slug="toy", names=list(FULL))
@@ -95,12 +96,15 @@ def test_what_follows_many_errors_is_kept():
     assert syntax.parse("x = (\n!ls\nprint 1\n" * 2000 + "def last(): 0")[-1].name == "last"
 
 
-@pytest.mark.parametrize("run", [" ", "\t", "a", "a,", "get_", "#", "`", "'", "%time ", "\n", "# \n"], ids=repr)
+@pytest.mark.parametrize(
+    "run", [" ", "\t", "a", "a,", "get_", "#", "`", "'", "%time ", "\n", "# \n", "](", "[", "src=", "mo.md("], ids=repr
+)
 def test_long_runs(run):
     long = run * (300_000 // len(run))
     for above in ("!ls\n", COLAB, JUPYTEXT):
         source = f"{above}def double(x):\n{long}+ 1)\n# Answer (why):{long}\nfrom {long} import {long}"
         for name in ("toy.py", "toy.md"):
-            written_answers(choose({name: source.encode()}, ASSIGNMENT))
+            choose(files := {name: source.encode()}, ASSIGNMENT)
+            AnswerFinder(["why"], [], ["double"]).find(read_documents(files)[0])
     syntax.parse(source)
     layout_use(source), imported_modules(source), fingerprints(source[:100_000], "")

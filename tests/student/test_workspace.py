@@ -1,19 +1,23 @@
 import dataclasses
 import os
+import time
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from student_support import unpack
 from support import BANK, SOLUTION, notebook, with_double
 
-from autograder.files.archives import write_files
+from autograder.files.archives import read_path, write_files
 from autograder.marking.comparing import close
 from autograder.marking.course_marker import CourseMarker
 from autograder.marking.display import named_arguments
 from autograder.protocol import wire
 from autograder.protocol.codecs import Handle
 from autograder.reports.notebook import check_html
+from autograder.source.documents import read_documents
 from autograder.student.packing import pack, remember_kernel
 from autograder.student.replay import Replay, short_id
 from autograder.student.workspace import Workspace
@@ -79,6 +83,33 @@ def test_submit_packs_the_better_of_two_and_warns(workspace):
     assert report.contents == ["toy.py"]
     left_out, kernel, written = report.warnings
     assert "toy.ipynb" in left_out and "graded: double." in kernel and "`why` is empty" in written
+
+
+def test_submit_packs_linked_images_and_answers_from_the_other_file(course, essay, sandbox, tmp_path):
+    master = course.master("toy")
+    marker = CourseMarker.record(master)
+    folder = unpack(master, marker, tmp_path)
+    workspace, blank = Workspace(folder, marker.public(), sandbox), (folder / "toy.ipynb").read_text()
+    text = "Because ![](figures/a.png) and ![](../outside.png) and ![](gone.png)."
+    save(
+        folder,
+        {"figures/a.png": "A", "../outside.png": "B", "toy.ipynb": blank.replace("Write your answer here.", text)},
+    )
+    for name, work in [
+        ("toy.py", SOLUTION),
+        ("mine.ipynb", blank.replace("Write your answer here.", text).replace("raise NotImplementedError", "return 1")),
+    ]:
+        save(folder, {name: work})
+        report = pack(workspace, folder / name)
+        documents, pictures = read_documents(read_path(Path(report.packed)))
+        assert sorted(pictures.values()) == [b"A", b"B"] and not any(document.stored for document in documents)
+        assert "Packed answer `why` (" in report.text() and "Because [image] and [image]" in report.text()
+        assert "shows gone.png, which the marker will not see" in report.text()
+        assert marker.read(lambda report=report: read_path(Path(report.packed))).review == ""
+    assert not any("last saved" in warning for warning in report.warnings)
+    os.utime(folder / "mine.ipynb", (time.time() - 60,) * 2)
+    remember_kernel(workspace, report.result)  # it was in use after that save
+    assert "mine.ipynb was last saved at" in pack(workspace, folder / "mine.ipynb").text()
 
 
 def test_a_snippet_reproduces_a_failure_of_an_object(workspace):

@@ -4,9 +4,9 @@ const byId = (id) => document.getElementById(id);
 const data = (id) => JSON.parse(byId(id)?.textContent ?? "{}");
 const assignment = data("assignment");
 const grades = data("grades").map((grade, position) => ({ ...grade, position }));
-const points = (value) => (value == null ? "" : String(Math.round(value * 100) / 100));
+const points = (value) => (typeof value === "number" ? String(Math.round(value * 100) / 100) : (value ?? ""));
 const words = new Intl.Collator(undefined, { numeric: true });
-const urgency = { error: 0, needs_review: 1, ok: 2, missing: 3 };
+const urgency = { error: 0, needs_review: 1, ok: 2, excused: 3, missing: 4 };
 
 // Strings become text nodes, so nothing that a student wrote is read as markup.
 function make(tag, properties, ...children) {
@@ -17,8 +17,13 @@ function make(tag, properties, ...children) {
 
 const cell = (className, ...children) => make("td", { className }, ...children);
 const pill = (grade) => make("span", { className: `pill ${grade.status}` }, grade.status.replace("_", " "));
-const opener = (grade, text) => make("button", { className: "link", onclick: () => show(grade) }, text);
+const opener = (grade, text) => make("a", { href: `#student=${encodeURIComponent(grade.student)}` }, text);
 const fullName = (grade) => (grade.name ? `${grade.name} (${grade.student})` : grade.student);
+const dialog = document.querySelector("dialog");
+
+// The HTML was sanitised when it was written.
+const answerOf = (grade, id) => data(`answers-${grade.position}`)[id];
+const answer = (html) => make("div", html ? { innerHTML: html } : { className: "soft", textContent: "No answer." });
 
 async function show(grade) {
   const total = grade.score == null ? "" : ` ${points(grade.score)} / ${points(grade.max_score)} `;
@@ -34,15 +39,25 @@ async function show(grade) {
     lines.forEach((line, index) => (line.dataset.line = index + 1));
     source.replaceChildren(...lines);
   }
-  const answers = Object.entries(data(`answers-${grade.position}`)).map(([id, text]) =>
-    make("section", { className: "card" }, make("h2", {}, id), make("p", { className: "text" }, text)),
+  const answers = Object.keys(assignment.written).map((id) =>
+    make("section", { className: "card" }, make("h2", {}, id), answer(answerOf(grade, id))),
   );
+  details.querySelector("#answers")?.append(...answers);
   const notes = grade.review.map((text) => make("p", { className: "note text" }, text));
-  const comment = grade.comment && make("p", { className: "hint text" }, grade.comment);
   byId("who").replaceChildren(fullName(grade), make("span", { className: "soft" }, total), pill(grade));
-  byId("details").replaceChildren(...notes, comment, details, ...answers);
-  document.querySelector("dialog").showModal();
-  document.querySelector("dialog").scrollTop = 0;
+  byId("details").replaceChildren(...notes, details);
+  if (!dialog.open) dialog.showModal();
+  dialog.scrollTop = 0;
+}
+
+// The open student is in the address, so that Back closes them and a link opens them.
+let cameFromList = false;
+function follow(event) {
+  const id = location.hash.startsWith("#student=") && decodeURIComponent(location.hash.slice("#student=".length));
+  const grade = grades.find((grade) => grade.student === id);
+  cameFromList = Boolean(grade && event);
+  if (grade) show(grade);
+  else dialog.close();
 }
 
 // Adds a table with a pager to `parent`, and returns the function that fills it.
@@ -122,10 +137,10 @@ function listStudents(urgentFirst) {
 
 function listAnswers(section) {
   const id = section.dataset.question;
-  const answers = grades.filter((g) => g.autograded != null).map((g) => [g, data(`answers-${g.position}`)[id]]);
+  const answers = grades.filter((g) => g.autograded != null).map((g) => [g, answerOf(g, id)]);
   const cells = ([grade, text]) => [
     cell("", opener(grade, fullName(grade))),
-    cell(text ? "text" : "soft", text ?? "No answer was found."),
+    cell("", answer(text)),
     cell("number", id in grade.written ? `${points(grade.written[id])} / ${points(assignment.written[id])}` : ""),
   ];
   pagedTable(section, 25, cells)(answers.sort((one, other) => !one[1] - !other[1]));
@@ -140,6 +155,10 @@ if (byId("review")) {
 for (const section of document.querySelectorAll("[data-question]")) {
   section.addEventListener("toggle", () => listAnswers(section), { once: true });
 }
-for (const button of document.querySelectorAll("[data-student]")) {
-  button.onclick = () => show(grades.find((grade) => grade.student === button.dataset.student));
-}
+dialog.addEventListener("close", () => {
+  if (!location.hash.startsWith("#student=")) return;
+  if (cameFromList) history.back();
+  else history.replaceState(null, "", "#");
+});
+addEventListener("hashchange", follow);
+follow();

@@ -1,0 +1,32 @@
+"""Each student's written answers, found once in their stored documents."""
+
+from functools import cached_property
+
+import msgspec
+
+from autograder.files.digests import digest
+from autograder.foreign.otter.manual import manual_answers
+from autograder.gradebook.cohort import Cohort
+from autograder.gradebook.store import Store
+from autograder.model.writing import Writing
+from autograder.source.answers import AnswerFinder
+
+
+class Writings:
+    def __init__(self, cohort: Cohort, store: Store) -> None:
+        self.assignment, self.brief, self.store = cohort.assignment, cohort.brief, store
+        self._prompts = {id: question.prompt for id, question in self.brief.questions.items()}
+        self._stamp = digest([cohort.version, msgspec.msgpack.encode(self._prompts)])
+
+    @cached_property
+    def _finder(self) -> AnswerFinder:
+        return AnswerFinder(self.assignment.written, self.brief.template, self.assignment.names)
+
+    def of(self, key: bytes) -> dict[str, Writing]:
+        def find() -> dict[str, Writing]:
+            documents = self.store.documents(key)
+            return manual_answers(documents, self._prompts) if self.brief.is_otter else self._finder.find(documents)
+
+        if not self.assignment.written:
+            return {}
+        return self.store.cached(f"writings/{key.hex()}", dict[str, Writing], self._stamp, find)

@@ -1,0 +1,1 @@
+"""The marking app: a local web server over a results folder."""
