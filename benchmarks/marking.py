@@ -33,7 +33,8 @@ _TIMER = """() => {
   addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
   window.times = [];
   const painted = () => requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - pressed)));
-  new MutationObserver(painted).observe(document.body, { childList: true });
+  const changed = (changes) => changes.some((change) => change.target.id !== "status") && painted();
+  new MutationObserver(changed).observe(document.body, { childList: true, subtree: true });
 }"""
 
 

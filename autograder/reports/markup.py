@@ -54,15 +54,18 @@ def blocks_html(blocks: Iterable[Block], picture: Picture) -> str:
         elif block.kind == "html":
             body = _sanitised(_tamed(_STYLE.sub("", printable(block.text))), picture)
         else:
-            body = markdown_html(block.text, picture if PICTURE in block.text else None)
+            body = _sanitised(_rendered(block.text), picture) if PICTURE in block.text else markdown_html(block.text)
         parts.append(f'<div class="cell {"output" if block.is_output else block.kind}">{body}</div>')
     return "\n".join(parts)
 
 
-def markdown_html(text: str, picture: Picture | None = None) -> str:
-    return _sanitised(_rendered(text), picture)
+@functools.lru_cache(maxsize=256)
+def markdown_html(text: str) -> str:
+    """Every notebook of a class holds the handout's cells, which are rendered once."""
+    return _sanitised(_rendered(text), None)
 
 
+@functools.lru_cache(maxsize=256)
 def comment_html(text: str) -> str:
     """Staff's words as typed, but for `code` and $maths$."""
     text = printable(text)
@@ -78,9 +81,7 @@ def highlighted(code: str) -> str:
     return pygments.highlight(printable(code), PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).rstrip("\n")
 
 
-@functools.lru_cache(maxsize=256)
 def _rendered(text: str) -> str:
-    """Every notebook of a class holds the handout's cells, which are rendered once."""
     return _parser().render(_SVG.sub(_svg_image, _OTTER_TAG.sub("", printable(text))))
 
 
@@ -167,19 +168,23 @@ def _is_stored(address: str) -> bool:
 
 
 def _sanitised(html: str, picture: Picture | None) -> str:
-    import nh3
-
     def embedded(found: re.Match[str]) -> str:
         content = picture(found[1]) if picture else None
         if content is None:
             return 'alt="[This image is shown in `autograder mark`.]"'
         return f'src="{_data_address(content, PurePosixPath(found[1]).suffix)}"'
 
+    return _cleaner().clean(re.sub(rf"""src *= *["']?{PICTURE}([0-9a-f]+\.\w+)["']?""", embedded, html))
+
+
+@functools.cache
+def _cleaner() -> Any:
+    import nh3
+
     def checked(tag: str, name: str, value: str) -> str | None:
         return value if name != "src" or value.startswith("data:image/") else None
 
-    html = re.sub(rf"""src *= *["']?{PICTURE}([0-9a-f]+\.\w+)["']?""", embedded, html)
-    return nh3.clean(html, {*_HTML, *_MATHML}, attributes=_ATTRIBUTES, attribute_filter=checked, url_schemes={"data"})
+    return nh3.Cleaner({*_HTML, *_MATHML}, attributes=_ATTRIBUTES, attribute_filter=checked, url_schemes={"data"})
 
 
 def _data_address(content: bytes, suffix: str) -> str:

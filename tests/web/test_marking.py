@@ -68,7 +68,7 @@ def test_comments_points_one_of_a_pile_and_undo(graded, serve, sit):
     press(page, "n", "o")
     expect(page.locator("#answer h2")).to_have_text(re.compile("^[ab]$"))
     own = page.locator("#answer h2").inner_text()
-    press(page, "c")
+    press(page, "q", "c")
     page.keyboard.type("See 1 < 2.")
     page.click("text=History")  # which first saves what was typed
     expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"first.*item 3; See 1 < 2\.", re.DOTALL))

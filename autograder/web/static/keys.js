@@ -5,6 +5,7 @@ const trouble = document.getElementById("trouble");
 let steps = Promise.resolve();
 let stoppedAt = -1; // keys pressed before a refusal are dropped, so that it is seen
 let waiting = 0;
+let typedAhead = null;
 let shown = location.href; // after Back, the address is already another page's
 
 function queue(step) {
@@ -20,6 +21,16 @@ function fail(error) {
   trouble.hidden = false;
 }
 
+// What is the same stays, so the model answer keeps its place and its maths is not laid out again.
+function update(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  const isFrame = old.matches?.(":is(main, div, section, aside, form, button, span):not(.writing)");
+  const isAlike = isFrame && old.cloneNode().isEqualNode(fresh.cloneNode()) && old.childNodes.length === fresh.childNodes.length;
+  if (!isAlike) return old.replaceWith(fresh);
+  const children = [...fresh.childNodes];
+  [...old.childNodes].forEach((child, index) => update(child, children[index]));
+}
+
 async function show(address, options, isBack) {
   const response = await fetch(address, options);
   const text = await response.text();
@@ -27,7 +38,9 @@ async function show(address, options, isBack) {
   const main = new DOMParser().parseFromString(text, "text/html").querySelector("main");
   if (!main) throw new Error(response.statusText);
   for (const { id, open } of document.querySelectorAll("details[id]")) main.querySelector(`#${id}`)?.toggleAttribute("open", open);
-  document.querySelector("main").replaceWith(main);
+  document.activeElement?.blur();
+  update(document.querySelector("main"), main);
+  for (const form of document.forms) form.reset();
   trouble.hidden = true;
   const target = response.url.replace(/\?$/, "");
   const isNew = target !== location.href.replace(/\?$/, "");
@@ -78,7 +91,7 @@ addEventListener("submit", (event) => {
   const successor = () => [...document.querySelectorAll("form button")].find((button) => button.name && button.name === submitter.name && button.value === submitter.value);
   queue(() => {
     if (!submitter) return send(form);
-    const button = submitter.isConnected ? submitter : page === shown && successor();
+    const button = page === shown && (submitter.isConnected ? submitter : successor());
     return button && use(button);
   });
 });
@@ -86,6 +99,10 @@ addEventListener("submit", (event) => {
 addEventListener("keydown", (event) => {
   const field = event.target.closest("input, textarea");
   if (field && event.key === "Escape") return field.blur();
+  if (typedAhead !== null) {
+    typedAhead += event.key.length === 1 ? event.key : "";
+    return event.preventDefault();
+  }
   const isChord = event.ctrlKey || event.metaKey;
   if (event.altKey || event.repeat || (isChord ? event.key !== "Enter" : field)) return;
   if (event.key === "Enter" && !isChord && event.target.matches(":is(a, button, summary):focus-visible")) return;
@@ -95,8 +112,15 @@ addEventListener("keydown", (event) => {
   const element = find();
   if (!element && !waiting) return;
   event.preventDefault();
-  if (element?.matches("input, textarea") && !waiting) element.focus();
-  else queue(() => find() && use(find()));
+  if (!element?.matches("input, textarea")) return queue(() => find() && use(find()));
+  // Until the field has the focus, keys are its text and no commands.
+  typedAhead = "";
+  steps = steps.then(() => {
+    const target = find();
+    target?.focus();
+    target?.setRangeText(typedAhead, target.value.length, target.value.length, "end");
+    typedAhead = null;
+  });
 });
 
 addEventListener("popstate", () => {
