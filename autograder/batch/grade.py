@@ -177,7 +177,8 @@ class _Batch:
 
             def files() -> dict[str, list[bytes]]:
                 shown = publisher.shown_result(key)
-                return {name: [self.marker.results_json(shown) or results_json(shown)]}
+                own = self.marker.results_json(shown) if delivery.tests == self.job.marker.fingerprint else None
+                return {name: [own or results_json(shown)]}
 
             publisher.output.refresh(name, key + bytes([self.job.release_hidden]), files)
         publisher.settle(student)
@@ -191,7 +192,8 @@ class _Batch:
                 publisher.write_feedback(student)
         notices = publisher.write_tables() + publisher.write_handback()
         self.notices += publisher.prepare_marks()
-        keys = {id: None if found.failure else found.key for id, found in sorted(book.cohort.deliveries.items())}
+        fitting = {id: d for id, d in sorted(book.cohort.deliveries.items()) if d.points == book.assignment.questions}
+        keys = {id: None if found.failure else found.key for id, found in fitting.items()}
         # Each result is read when it is asked for, so that a class is never in memory at once.
         results = ((id, store.result(key) if key else None) for id, key in keys.items())
         stamp = digest([self.version, msgspec.msgpack.encode(keys)])

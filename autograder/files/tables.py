@@ -219,5 +219,5 @@ def _shown(cell: Any) -> str:
 
 def _tidy(cell: str) -> str:
     """Without padding, and without the apostrophe or ="..." that keeps a spreadsheet from altering it."""
-    cell = unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff")
+    cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip("\u200b\ufeff")
     return re.sub(r"""^'(?=[-=+@\d])|^="(.*)"$""", r"\1", cell) if cell.startswith(("'", "=")) else cell

@@ -150,8 +150,10 @@ class Gradebook:
     def _doubts_of_attempt(self, student: Student, summary: Summary) -> list[str]:
         trail, delivery, doubts = self.trail(student), self.delivery(student), []
         assert delivery
-        if (trail.follows or delivery.receipt.follows) and not summary.attempted:
-            doubts.append("This upload holds no code that could be tested, and there was an earlier one.")
+        # Otter's tests do not tell missing code from wrong code.
+        is_empty = not summary.attempted or (self.cohort.brief.is_otter and not summary.score)
+        if (trail.follows or delivery.receipt.follows) and is_empty:
+            doubts.append("This upload seems to hold no code, and there was an earlier one.")
         if trail.is_older:
             doubts.append("This attempt is older than the one that was graded before.")
         if trail.outdated_time and trail.outdated_time == shown_time(student.terms.submitted):

@@ -7,9 +7,11 @@ from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 
+_GROUPED = re.compile(r"\d{1,3}([,. ])\d{3}(?:\1\d{3})*")
+
 
 class Index(Generic[Item]):
-    """Finds by the exact id if it can, else without the case or the leading zeros that spreadsheets lose."""
+    """Finds by the exact id if it can, else as a spreadsheet may have changed its case, zeros or separators."""
 
     def __init__(self, items: Iterable[Item], ids: Callable[[Item], Iterable[str]]) -> None:
         self._items: dict[tuple[bool, str], dict[Item, None]] = {}
@@ -26,11 +28,13 @@ class Index(Generic[Item]):
 
 
 def caseless(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _loose(id: str) -> str:
-    return re.sub(r"^0*(\d+)(?:\.0)?$", r"\1", caseless(id))
+    if _GROUPED.fullmatch(id := caseless(id)):
+        id = re.sub(r"\D", "", id)
+    return re.sub(r"^0*(\d+)(?:\.0)?$", r"\1", id)
 
 
 def _words(name: str) -> list[str]:

@@ -98,6 +98,8 @@ class LmsImport:
         else:
             fix = "name it with --column" if target.export else f"give {lms}'s export as --roster"
             yield f"{self.name} has a new column, '{target.header}'. To fill one that exists, {fix}."
+        if target.column is not None and self.system.maximum(target) is None:
+            yield f"The export does not show its maximum, so the scores are out of {number(book.max_score)}."
         if scaled_to:
             yield f"{self.name} is scaled from {number(book.max_score)} to {number(scaled_to)} points."
         if scaled_to and scaled_to == book.assignment.points:

@@ -124,8 +124,10 @@ def _join_groups(students: list[Student], table: Table, has_roster: bool) -> lis
     listed: dict[Student, str] = {}
     names: dict[str, str] = {}
     for row in table.rows:
-        if not (row.cells[column] and (person := person_in(row))):
+        if not row.cells[column]:
             continue
+        if not (person := person_in(row)):
+            raise row.refuse("there is no id; add the student's, or remove the row")
         group = names.setdefault(caseless(row.cells[column]), printable(row.cells[column]))
         found = directory.find(person.id, *person.aliases)
         if len(found) > 1:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
 from autograder.files.handins import Entry, Handin, Receipt
-from autograder.files.tables import Row, Table
+from autograder.files.tables import Row, Table, heading
 from autograder.lms.rosters import Person
 from autograder.lms.system import ImportRow, System, Target, matches, number_or_none
 
@@ -60,7 +60,7 @@ class Canvas(System):
     def maximum(self, target: Target) -> float | None:
         if not target.export or target.column is None:
             return None
-        rows = (row for row in target.export.table.rows if row.cells[0] == "Points Possible")
+        rows = (row for row in target.export.table.rows if not row.get("id") and _is_maximum(row))
         return next((number_or_none(row.cells[target.column]) for row in rows), None)
 
     def obstacle(self, target: Target, receipts: list[Receipt]) -> str:
@@ -118,6 +118,10 @@ class Canvas(System):
 
 def is_anonymous(receipt: Receipt) -> bool:
     return receipt.lms == "Canvas" and receipt.id.startswith("anon_")
+
+
+def _is_maximum(row: Row) -> bool:
+    return "pointspossible" in map(heading, row.cells)
 
 
 def _unnumbered(name: str) -> str:

@@ -31,6 +31,8 @@ class Roster:
         people: dict[str, Person] = {}
         for row in table.rows:
             person = person_in(row, key)
+            if person and lms == "Moodle" and not person.id.isdecimal():
+                continue  # such as a total that somebody added
             if person and people.setdefault(person.id, person).aliases != person.aliases:
                 raise row.refuse(f"the id {person.id} is also in row {people[person.id].row.number}; correct one")
         self.people = list(people.values())

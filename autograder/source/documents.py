@@ -41,7 +41,10 @@ def read_documents(files: Files, graded: str = "") -> tuple[list[Document], File
     read = {document.name for document in documents}
     others = [path for path in paths if path not in read and path not in pictures.shown and files[path]]
     for path in [path for path in others if path.lower().endswith((*_ATTACHMENTS, ".html", ".ipynb"))][:MAX_DOCUMENTS]:
-        documents.append(Document(path, "attachment", stored=pictures.store(files[path], PurePosixPath(path).suffix)))
+        if files[path] not in pictures.stored.values():
+            documents.append(
+                Document(path, "attachment", stored=pictures.store(files[path], PurePosixPath(path).suffix))
+            )
     return documents, pictures.stored
 
 

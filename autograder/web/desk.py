@@ -18,6 +18,7 @@ from autograder.gradebook.writings import Writings
 from autograder.marking.marker import Summary
 from autograder.model.grades import Grade
 from autograder.model.writing import Writing
+from autograder.source.answers import writing_digest
 from autograder.web.ordering import like_together
 
 CLAIM_SECONDS = 150
@@ -80,8 +81,9 @@ class Desk:
         piles: dict[str, list[Student]] = {}
         texts: dict[str, str] = {}
         for student in self.keys:
-            writing, trail = self.writing(student, id), self.book.trail(student)
-            same = trail.work if writing.is_astray else trail.answers[trail.work][id]
+            writing = self.writing(student, id)
+            # An answer that is not in its place may be anywhere, so it is nobody else's.
+            same = self.book.decision(student).work if writing.is_astray else writing_digest(writing)
             piles.setdefault(same, []).append(student)
             texts[same] = writing.text[:5000]
         blank = [piles.pop("")] if "" in piles else []

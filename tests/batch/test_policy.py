@@ -51,8 +51,9 @@ def decide(tmp_path, write):
         "id;why_scale;due;comment\r\n7;2,5;06.03.2031;Très bien\r\n8;;25.03.2031;\r\n".encode("cp1252"),
         "id\twhy_scale\tdue\tcomment\r\n7\t2.5\t3/6/31\tTrès bien\r\n8\t\t3/25/31\t\r\n".encode("utf-16"),
         "id,why_scale\n007,2.5\nStudent,Comment,due\n007,Très bien,2031-03-06".encode("utf-16-le"),
+        "id,why_scale,due,comment\n００７,2.5,6\xa0March\xa02031,Très\xa0bien",
     ],
-    ids=["plain", "semicolons", "tabs", "quoted", "xlsx", "windows", "unicode text", "pasted below"],
+    ids=["plain", "semicolons", "tabs", "quoted", "xlsx", "windows", "unicode text", "pasted below", "wide"],
 )
 def test_tables_read_as_people_save_them(decide, content):
     due = datetime(2031, 3, 6, 23, 59, 59, 999_999)

@@ -58,6 +58,13 @@ def test_a_column_is_never_guessed(grade, write):
     assert "(6)'" in grade("class", "--roster", "two.csv", "--column", f"{TITLE} (6)")
 
 
+def test_the_maximum_and_the_ids_survive_a_spreadsheet(grade, write):
+    write({"class/a_1001_1_toy.py": SOLUTION, "m.csv": 'id,manual\n"1,001",-3'})
+    write({"book.csv": "toy (5),Section,ID,Student\n20,,,\xa0\xa0Points\xa0Possible\n,A,1001,Learner"})
+    grade("class", "--roster", "book.csv", "--marks", "m.csv")
+    assert [row[-1] for row in table("out/canvas_import.csv")] == ["toy (5)", "20.00", "10.00"]
+
+
 def test_an_override_excuses(grade, write):
     write({"class/a_11_1_toy.py": SOLUTION, "book.csv": canvas({11: "", 12: ""}), "m.csv": "id,override\n11,ex\n12,EX"})
     grade("class", "--roster", "book.csv", "--marks", "m.csv")
