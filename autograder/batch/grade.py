@@ -16,7 +16,13 @@ from autograder.batch.machines import Cluster, Cores
 from autograder.batch.markers import COURSE_NOTE, LazyMarker, find_marker
 from autograder.batch.output import STUDENTS, check_apart
 from autograder.batch.publishing import Publisher
-from autograder.batch.resuming import carry_trails, check_same_assignment, judged_work, survey_otter
+from autograder.batch.resuming import (
+    carry_trails,
+    check_same_assignment,
+    judged_work,
+    retire_deleted_marks,
+    survey_otter,
+)
 from autograder.files.digests import digest, digest_engine, digest_environment
 from autograder.files.handins import Handin
 from autograder.files.text import printable
@@ -104,7 +110,7 @@ class _Batch:
         return self.job.marker.open()
 
     def key(self, handin: Handin) -> bytes:
-        return digest([self.version, handin.id.encode(), handin.work.encode()])
+        return digest([self.version, handin.id.encode(), handin.layout.encode()])
 
     def complete(self) -> bool:
         job, store = self.job, self.store
@@ -139,10 +145,12 @@ class _Batch:
         for id, _ in job.written:
             if id not in book.assignment.written:
                 raise UserError(f"There is no written question '{id}'", suggest(id, book.assignment.written))
-        points = ((Subject("points", question=id), points) for id, points in job.written)
-        journal.add(
-            JournalEntry(subject, new, author="--written") for subject, new in points if journal.value(subject) != new
+        worth: dict[str, float | None] = dict.fromkeys(
+            book.assignment.written if {"written", "all"} & {*job.forget} else ()
         )
+        changes = ((Subject("points", question=id), points) for id, points in (worth | dict(job.written)).items())
+        journal.add(JournalEntry(s, points, author="--written") for s, points in changes if journal.value(s) != points)
+        self.notices += retire_deleted_marks(book, job.out)
         publisher = Publisher(book, self.store, job.out)
         self.options.save(journal, job.out)
         publisher.typed.mirror(journal, partial(judged_work, self.before))
@@ -201,7 +209,7 @@ class _Batch:
         note_likeness(book, store, self.earlier_work)
         publisher.write_report(notices)
 
-        grades, earlier = publisher.in_order(), store.recall("scores", dict[str, float]) or {}
+        grades, earlier = publisher.in_order(), publisher.note_scores()
         if kept := [s.id for s in book.students if s.work and s.work.id not in self.handins]:
             self.notices.append(
                 f"These are not in these inputs, and keep their rows until --forget absent: {listing(kept)}."
@@ -215,7 +223,4 @@ class _Batch:
         notices = [*self.notices, *publisher.struggles.warnings(), *notices]
         files = [self.job.out / name for name in publisher.written]
         print_grades(grades, marked, len(self.handins) - marked, earlier, notices, files)
-        failed = {grade.student for grade in grades if grade.status == "error"}
-        scores = {grade.student: grade.score for grade in grades if grade.score is not None}
-        store.note("scores", {id: score for id, score in earlier.items() if id in failed} | scores)
         return not any(book.cohort.deliveries[id].failure for id in self.handins)

@@ -55,10 +55,24 @@ def find_handins(
     ids = {
         (receipt.origin, receipt.aliases[-1]): receipt.id for receipt in known if "/" in receipt.id and receipt.aliases
     }
+    uploads = {receipt.id: receipt for receipt in known if receipt.lms}
     for handin in handins:
+        if not handin.lms and handin.id in uploads:
+            _stand_in(handin, uploads[handin.id])
         if id := ids.get((handin.origin, handin.id)):
             handin.aliases, handin.id = [*handin.aliases, handin.id], id
     return handins
+
+
+def _stand_in(handin: Handin, upload: Receipt) -> None:
+    """A file that is named by a student's id replaces their upload, and is as late as that was."""
+    for fact in ("lms", "name", "aliases", "time", "attempt", "late", "group", "assignment", "uploads"):
+        setattr(handin, fact, getattr(upload, fact))
+    handin.review = upload.review
+    if handin.work != upload.work:
+        handin.review = (
+            f"This file differs from the upload to {upload.lms} that it replaces, and keeps that one's time."
+        )
 
 
 def _origin(folder: Path) -> str:
@@ -182,4 +196,5 @@ def _describe(handin: Handin, origin: Path) -> None:
     handin.id, handin.aliases = printable(handin.id), [*map(printable, handin.aliases)]
     handin.name, handin.group, handin.assignment = map(printable, (handin.name, handin.group, handin.assignment))
     handin.uploads = {sendable(name): sendable(entry.name) for name, entry in handin.parts.items()}
-    handin.origin, handin.work = _origin(origin), digest(handin.stamp()).hex()[:24]
+    handin.origin = _origin(origin)
+    handin.take_digests()

@@ -25,6 +25,17 @@ def check_apart(out: Path, inputs: Iterable[Path]) -> None:
             raise UserError(f"Grading would write over or into {path}; copy it elsewhere, or choose another --out.")
 
 
+def own_tables(out: Path) -> list[Path]:
+    """The prepared table of marks, also as Excel saves it."""
+    return [out / MARKS, (out / MARKS).with_suffix(".xlsx")]
+
+
+def keep_in_history(out: Path, name: str, content: bytes) -> Path:
+    copies = (out / "history" / name.replace(".", f"-{number}.") for number in itertools.count(1))
+    write_file(path := next(copy for copy in copies if not copy.exists()), [content])
+    return path
+
+
 class Output:
     def __init__(self, folder: Path, store: Store) -> None:
         self.folder, self.store, self._engine = folder, store, digest_engine()
@@ -58,8 +69,7 @@ class Output:
             if earlier is not None and not (
                 in_passing and self.store.recall(f"passing/{name}", bool, digest([earlier]))
             ):
-                copies = (f"history/{path.stem}-{number}.csv" for number in itertools.count(1))
-                write_files(self.folder, {next(c for c in copies if not (self.folder / c).exists()): earlier})
+                keep_in_history(self.folder, name, earlier)
             if name in tables:
                 self.store.note(f"passing/{name}", in_passing, digest([tables[name]]))
                 write_files(self.folder, {name: tables[name]})
@@ -67,10 +77,9 @@ class Output:
                 path.unlink()
 
     def edited_marks(self) -> list[Path]:
-        """The prepared table once anybody has changed it, also as Excel saves it."""
-        path = self.folder / MARKS
-        is_edited = path.exists() and not self.store.recall(_blank(path.read_bytes()), bool)
-        return [path] * is_edited + [found for found in [path.with_suffix(".xlsx")] if found.exists()]
+        """The folder's own tables, once anybody has changed them."""
+        found = (path for path in own_tables(self.folder) if path.exists())
+        return [path for path in found if not self.store.recall(_blank(path.read_bytes()), bool)]
 
     def prepare_marks(self, blank: bytes) -> None:
         path = self.folder / MARKS

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from autograder.batch import handback
-from autograder.batch.output import FEEDBACK_ZIPS, GRADES, REPORT, STUDENTS, Output
+from autograder.batch.output import FEEDBACK_ZIPS, GRADES, REPORT, STUDENTS, Output, own_tables
 from autograder.files.archives import write_file
 from autograder.files.digests import digest
-from autograder.files.tables import read_tables, table_bytes, with_rows
+from autograder.files.tables import read_tables, with_rows
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.journal import open_journal
 from autograder.gradebook.lms_import import LmsImport
@@ -47,11 +48,13 @@ class Publisher:
     def _read_tables(self) -> MarksTables:
         book, options = self.book, self.book.options
         typed = MarksTables(book.students, book.written, book.assignment.questions)
-        own = {path.resolve(): (path, table_bytes, False) for path in self.output.edited_marks()}
-        sheets = {path.resolve(): (path, book.tables.read, True) for path in options.extensions or []}
-        given = {path.resolve(): (path, book.tables.read, False) for path in options.marks or []}
-        for path, read, is_extensions in (sheets | given | own).values():
-            for table in read_tables(path, read(path)):
+        # Excel deletes a file for a moment when it saves it.
+        saving = [path for path in own_tables(self.output.folder) if not path.exists() and book.tables.copy_of(path)]
+        marks = [*(options.marks or []), *self.output.edited_marks(), *saving]
+        tables = {path.resolve(): (path, True) for path in options.extensions or []}
+        tables |= {path.resolve(): (path, False) for path in marks}
+        for path, is_extensions in tables.values():
+            for table in read_tables(path, book.tables.read(path)):
                 typed.read(table, is_extensions)
         return typed
 
@@ -94,6 +97,7 @@ class Publisher:
             with contextlib.suppress(PermissionError):  # Excel has it open
                 if content := with_rows(path, path.read_bytes(), rows):
                     write_file(path, [content])
+                    self.book.tables.read(path)  # which keeps its copy
                     notices.append(f"{path.name} has new rows for {ids}.")
                     continue
             notices.append(f"{path.name} has no rows for {ids}; add them if you need them.")
@@ -142,6 +146,14 @@ class Publisher:
         self.output.refresh(REPORT, digest([msgspec.msgpack.encode(facts)]), lambda: {REPORT: page})
         self.written.append(REPORT)
 
+    def note_scores(self) -> dict[str, float | str]:
+        """Gives the last ones, so that `grade` can tell whose have moved. A failed regrade keeps its old one."""
+        earlier, grades = self.store.recall("scores", dict[str, float | str]) or {}, self.in_order()
+        failed = {grade.student for grade in grades if grade.status == "error"}
+        scores = {grade.student: grade.outcome for grade in grades if grade.outcome is not None}
+        self.store.note("scores", {id: score for id, score in earlier.items() if id in failed} | scores)
+        return earlier
+
     def in_order(self) -> list[Grade]:
         return [self.grades[student] for student in self.book.students]
 
@@ -155,6 +167,8 @@ class Publisher:
 
     def _feedback(self, student: Student, grade: Grade) -> Feedback:
         key = self._key(student)
+        if self.book.decision(student).value("suspect") in grade.review:  # the words may be for somebody else
+            grade = replace(grade, comment="", remarks={})
         return Feedback(self.book.counted, grade, self.shown_result(key) if key else None)
 
     def _stamp(self, student: Student, grade: Grade) -> bytes:
@@ -171,6 +185,7 @@ def republish(out: Path) -> None:
         for student in book.students:
             publisher.settle(student)
         notices = publisher.write_tables(in_passing=True)
+        publisher.note_scores()
         for student in book.students:
             publisher.write_feedback(student)
         notices += publisher.write_handback()

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.batch.output import keep_in_history, own_tables
 from autograder.files.archives import Refused
 from autograder.files.handins import Handin
-from autograder.foreign.otter.manual import survey
+from autograder.foreign.otter.manual import common_prose, survey
 from autograder.gradebook.book import Gradebook, shown_time
 from autograder.gradebook.cohort import Cohort, Trail
 from autograder.gradebook.journal import Journal
@@ -33,6 +34,17 @@ def check_same_assignment(before: Cohort | None, assignment: Assignment, journal
     return None
 
 
+def retire_deleted_marks(book: Gradebook, out: Path) -> list[str]:
+    """To delete the folder's own table is to drop its marks. In case that was a slip, it is kept in history/."""
+    notices = []
+    for path in own_tables(out):
+        if not path.exists() and (copy := book.tables.copy_of(path)) is not None:
+            kept = keep_in_history(out, path.name, copy)
+            book.tables.drop(path)
+            notices.append(f"{path.name} is gone, so what it said no longer counts. Its last copy is {kept}.")
+    return notices
+
+
 def judged_work(before: Cohort | None, student: Student) -> str:
     """What a table's new value was typed for: the work of the last run, even if this one brings newer."""
     trails = before.trails if before else {}
@@ -56,7 +68,7 @@ def survey_otter(cohort: Cohort, before: Cohort | None, handins: list[Handin], i
     """Gives the cohort its manual questions. They stay as they are unless more notebooks can tell."""
     sample = handins[:: max(len(handins) // SURVEYED, 1)][:SURVEYED]
     if before and (len(sample) < before.surveyed or (len(sample) == before.surveyed and before.surveyed == SURVEYED)):
-        written, questions, cohort.surveyed = before.assignment.written, before.brief.questions, before.surveyed
+        written, cohort.brief, cohort.surveyed = before.assignment.written, before.brief, before.surveyed
     else:
         notebooks = []
         for handin in sample:
@@ -64,9 +76,10 @@ def survey_otter(cohort: Cohort, before: Cohort | None, handins: list[Handin], i
                 notebooks.append(read_documents(handin.read())[0])
         found = survey(notebooks, cohort.assignment.questions)
         written = {id: points for id, (_, points) in found.items()}
-        questions, cohort.surveyed = {id: WrittenQuestion(prompt) for id, (prompt, _) in found.items()}, len(sample)
+        questions = {id: WrittenQuestion(prompt) for id, (prompt, _) in found.items()}
+        cohort.brief = replace(cohort.brief, questions=questions, template=[common_prose(notebooks)] if found else [])
+        cohort.surveyed = len(sample)
     cohort.assignment = replace(cohort.assignment, written=written)
-    cohort.brief = replace(cohort.brief, questions=questions)
     if is_skipped or not written or (before and before.assignment.written == written):
         return []
     listed = ", ".join(f"{id} ({number(points)} points)" if points else id for id, points in written.items())

@@ -8,7 +8,9 @@ from typing import Any, NoReturn
 from autograder.model.errors import UserError
 from autograder.preflight import IS_STUDENT_COPY
 
-_REMEMBERED = "roster column groups marks skip-written due late-penalty grace extensions against absent all".split()
+_REMEMBERED = (
+    "roster column groups marks skip-written written due late-penalty grace extensions against absent all".split()
+)
 
 
 class Parser(argparse.ArgumentParser):

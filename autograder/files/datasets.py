@@ -16,11 +16,7 @@ _MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL")
 
 
 def read_dataset(path: Path, source: DataFile, seed: str) -> Dataset:
-    try:
-        text, _ = decode(path.read_bytes())
-    except UnicodeError:
-        raise UserError(f"{path} is not text in a usual encoding", "save it again as 'CSV UTF-8'.") from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(path.read_bytes())[0].replace("\r\n", "\n").replace("\r", "\n")
     delimiter = _delimiter(text)
     table = _columns(_rows(text, delimiter, path), source, path)
     columns = [

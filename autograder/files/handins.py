@@ -23,6 +23,7 @@ from autograder.files.archives import (
     reader_of,
     walk,
 )
+from autograder.files.digests import digest
 
 Lms = Literal["Canvas", "Moodle", "Blackboard", "Brightspace", "Gradescope", ""]
 
@@ -152,7 +153,7 @@ class Receipt:
     follows: bool = False
     """Whether the inputs hold an earlier attempt too."""
     work: str = ""
-    """A digest of its files."""
+    """A digest of what its files hold, whatever their names."""
 
     @property
     def order(self) -> tuple[datetime, int]:
@@ -166,21 +167,26 @@ class Handin(Receipt):
     parts: dict[str, Entry] = field(default_factory=dict)
     """Files and folders, under the names that the student gave them."""
 
+    layout: str = ""
+    """A digest of its files with their names."""
+
     def receipt(self) -> Receipt:
         return Receipt(**{fact.name: getattr(self, fact.name) for fact in fields(Receipt)})
 
     def read(self) -> Files:
         return read_members((name, file.size, file.read) for name, file in self._files())
 
-    def stamp(self) -> Iterator[bytes]:
-        """What changes when the work changes. A zip lists its checksums, so nothing in it is unpacked."""
-        total = 0
+    def take_digests(self) -> None:
+        """A zip lists its checksums, so nothing in it is unpacked."""
+        total, stamps = 0, {}
         try:
             for name, file in self._files():
                 total += (size := file.size)
-                yield ascii((name, size, total <= MAX_TOTAL_BYTES and file.checksum())).encode()
+                stamps[name] = ascii((size, total <= MAX_TOTAL_BYTES and file.checksum()))
         except (Refused, OSError) as error:
-            yield ascii(error).encode()
+            stamps[""] = ascii(error)
+        self.work = digest(map(str.encode, sorted({*stamps.values()}))).hex()[:24]
+        self.layout = digest([ascii(stamps).encode()]).hex()
 
     def _files(self) -> Iterator[tuple[str, Entry]]:
         for name, part in self.parts.items():

@@ -6,7 +6,7 @@ import contextlib
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from urllib.parse import unquote
 
 from autograder.files.archives import Files
@@ -36,11 +36,11 @@ def addresses(text: str) -> Iterator[str]:
     return (found[found.lastindex or 0].strip() for found in _ADDRESS.finditer(text))
 
 
-def linked_path(address: str) -> str:
-    """The image file that an address names, from the document's folder. Nothing if it names none."""
+def linked_path(address: str, suffixes: Collection[str] = MEDIA_TYPES) -> str:
+    """The file of such a kind that an address names, from the document's folder. Nothing if it names none."""
     path = posixpath.normpath(unquote(address.partition("?")[0]).replace("\\", "/"))
-    is_image = posixpath.splitext(path)[1].lower() in MEDIA_TYPES
-    return path if is_image and not re.match(r"https?:|data:|attachment:", path) else ""
+    is_wanted = posixpath.splitext(path)[1].lower() in suffixes
+    return path if is_wanted and not re.match(r"https?:|data:|attachment:", path) else ""
 
 
 class Pictures:

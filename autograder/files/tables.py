@@ -1,14 +1,14 @@
 """Tables of students, as people save them: CSV with any usual delimiter, or xlsx."""
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +19,9 @@ from autograder.model.errors import UserError
 MAX_TABLE_BYTES = 50 * 2**20
 MAX_ROWS = 100_000
 MAX_COLUMNS = 2000
+
+UNCOMPUTED = "#UNCOMPUTED!"
+"""Stands for a formula that a script wrote, and that no spreadsheet has worked out."""
 
 ID_COLUMNS = (
     "id identifier studentid userid sid studentnumber studentno idnumber orgdefinedid sisuserid username login "
@@ -49,6 +52,8 @@ class Row:
 
     def read(self, column: int, reader: Callable[[str], Value]) -> Value:
         try:
+            if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", self.cells[column]):
+                raise ValueError("is a formula without a value; correct it in a spreadsheet, and save the file")
             return reader(self.cells[column])
         except ValueError as error:
             raise self.refuse(f"'{self.cells[column][:60]}' under {self.table.header[column]} {error}") from None
@@ -82,7 +87,8 @@ class Table:
     def column(self, *names: str) -> int | None:
         for name in names:
             if self.headings.count(name) > 1:
-                raise UserError(f"{self.path} has two columns called '{name}'; remove or rename one.")
+                called = self.header[self.headings.index(name)]
+                raise UserError(f"{self.path} has two columns called '{called}'; remove or rename one.")
             if name in self.headings:
                 return self.headings.index(name)
         return None
@@ -130,8 +136,6 @@ def with_rows(path: Path, content: bytes, rows: list[dict[str, str]]) -> bytes |
     added.write("" if text.endswith(("\n", "\r")) else "\r\n")
     writer = csv.writer(added, delimiter=delimiter, lineterminator="\r\n" if "\r" in text else "\n")
     writer.writerows([spreadsheet_cell(row.get(name, "")) for name in names] for row in rows)
-    if encoding == "utf_16":  # which would write a second byte-order mark
-        encoding = "utf_16_be" if content.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
     return content + added.getvalue().encode(encoding, "replace")
 
 
@@ -173,14 +177,28 @@ def _find_header(path: Path, content: bytes) -> tuple[_Grid, int, str]:
         raise NoIds(f"{path} has no column of ids", "head one with student, id, username or email.")
     if is_workbook and len(found) > 1:
         raise UserError(f"{path} has {len(found)} sheets with ids; save the one that you mean as its own file.")
-    return max(found, key=lambda reading: len(reading[0][reading[1]]))
+    grid, start, delimiter = max(found, key=lambda reading: len(reading[0][reading[1]]))
+    if delimiter and any("\n" in cell or "\r" in cell for row in grid for cell in row):
+        _check_quotes(path, content, delimiter)
+    return grid, start, delimiter
+
+
+def _check_quotes(path: Path, content: bytes, delimiter: str) -> None:
+    """A quote that is left open swallows the rows below it, and could show them to one student as a comment."""
+    lines = list(io.StringIO(decode(content)[0], newline=""))
+    reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
+    for number, _ in enumerate(reader, 1):
+        own, start = lines[start : reader.line_num], reader.line_num
+        try:
+            list(csv.reader(own, delimiter=delimiter, skipinitialspace=True, strict=len(own) > 1))
+        except csv.Error:
+            raise UserError(
+                f"{path}, row {number}: a quotation mark is not closed; close it, or take it out."
+            ) from None
 
 
 def _splittings(path: Path, content: bytes) -> list[tuple[str, _Grid]]:
-    try:
-        text, _ = decode(content)
-    except UnicodeError:
-        raise UserError(f"{path} is not text in a usual encoding; save it as 'CSV UTF-8' or as xlsx.") from None
+    text, _ = decode(content)
     grids = []
     for delimiter in (d for d in _DELIMITERS if d == "," or d in text):
         try:
@@ -196,18 +214,23 @@ def _sheets(path: Path, content: bytes) -> list[tuple[str, _Grid]]:
 
     grids = []
     try:
-        for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # some programs declare a wrong size
-            rows = zip(range(MAX_ROWS + 1), sheet.iter_rows(), strict=False)
-            grids.append(("", [[_shown(cell) for cell in row[:MAX_COLUMNS]] for _, row in rows]))
+        books = (openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=only) for only in (True, False))
+        for sheet, typed in zip(*(book.worksheets for book in books), strict=True):
+            sheet.reset_dimensions(), typed.reset_dimensions()  # some programs declare a wrong size
+            rows = islice(zip(sheet.iter_rows(), typed.iter_rows(), strict=True), MAX_ROWS + 1)
+            grids.append(("", [[*map(_shown, row[:MAX_COLUMNS], formulas)] for row, formulas in rows]))
     except Exception:  # openpyxl passes on whatever its parsers raise
         raise UserError(f"{path} is damaged, or is no xlsx file; save it as 'CSV UTF-8' or as xlsx.") from None
     return grids
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: Any, typed: Any) -> str:
     """A cell's value, with the part of its format that carries meaning."""
     value, style = cell.value, cell.number_format or ""
+    if value is None and cell.data_type == "n" and typed.data_type == "f":
+        return UNCOMPUTED
+    if isinstance(value, timedelta):
+        return f"{value / timedelta(hours=1):g}h"
     if isinstance(value, datetime):
         return str(value.date() if value.time() == time() else value)
     if isinstance(value, int | float) and not isinstance(value, bool):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterable, Sequence
 
@@ -11,14 +12,14 @@ _INERT = re.compile(r"-?[0-9.]*")  # a number, or the dash that stands for none
 
 
 def decode(content: bytes) -> tuple[str, str]:
-    """A table's text and its encoding, which is one that spreadsheets save. Raises UnicodeError for any other."""
-    from charset_normalizer import from_bytes
+    """A table's text and its encoding: Unicode if it is valid as such, else Windows-1252.
 
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    found = from_bytes(content, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
-    if found is None:
-        raise UnicodeError
-    return str(found), found.encoding
+    A statistical guess will not do, since it takes a minus sign in valid UTF-8 for three other characters.
+    """
+    from bs4 import UnicodeDammit
+
+    found = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "windows-1252"])
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,6 @@
 """Final marks: the autograded score under the staff's decisions and the late policy."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,6 +21,8 @@ from autograder.model.errors import UserError, listing
 from autograder.model.grades import EXCUSED, Grade, Remark
 from autograder.model.results import DECIMALS, number
 from autograder.model.writing import Rubric, RubricItem
+
+_IMPLAUSIBLY_LATE = timedelta(days=180)
 
 
 class Gradebook:
@@ -61,7 +63,7 @@ class Gradebook:
 
     @property
     def max_score(self) -> float:
-        return round(self.assignment.points + sum(self.written.values()), DECIMALS)
+        return round(float(self.assignment.points + sum(self.written.values())), DECIMALS)
 
     def rubric(self, id: str) -> Rubric:
         """The folder's own once marking has begun, so that a change to the assignment's moves nobody unseen."""
@@ -104,7 +106,7 @@ class Gradebook:
             doubts.append(f"{number(grade.score)} is above the maximum of {number(grade.max_score)}.")
         doubts += [
             decision.value("suspect"),
-            "It matches no single student on the roster." if student.unmatched else "",
+            student.unmatched,
         ]
         doubts = [printable(doubt) for doubt in doubts if doubt]
         if decision.awaits_release:
@@ -182,14 +184,20 @@ class Gradebook:
             grade.submitted = shown_time(deadline.local(submitted))
             grade.hours_late = deadline.lateness(submitted, due).total_seconds() / 3600
             grade.penalty = round(min(deadline.cost(submitted, due, grade.max_score), earned), DECIMALS)
+            listed = self.trail(student).listed_time
+            if grade.penalty and not typed and listed not in ("", shown_time(terms.submitted)):
+                doubts.append("Its time in the worksheet has changed, but the work has not; download that again.")
+            if typed and deadline.lateness(submitted, due) > _IMPLAUSIBLY_LATE:
+                doubts.append(f"The typed time makes it {grade.hours_late / 24:,.0f} days late.")
         elif student.work.late:
             doubts.append("Canvas calls it late but gives no time; put one under `submitted` in marks.csv.")
         return doubts
 
     def notices(self, grades: list[Grade]) -> list[str]:
         students, notices = self.students, [*self.tables.notices, *self._notices]
+        fix = "If they are on it, give them these ids there, in a column headed `id`."
         if unmatched := [student.id for student in students if student.unmatched]:
-            notices.append(f"These match no single student on the roster: {listing(unmatched)}.")
+            notices.append(f"These match no single student on the roster: {listing(unmatched)}. {fix}")
         if untimed := [grade.student for grade in grades if grade.due and not grade.submitted]:
             notices.append(f"These submissions carry no time, so they have no late penalty: {listing(untimed, 3)}.")
         kinds = {s: {e.subject.kind for e in self.journal.about(s.id) if e.value is not None} for s in students}
@@ -207,6 +215,8 @@ class Gradebook:
             )
         for id, points in self.written.items():
             shipped = self.cohort.brief.questions.get(id)
+            if points != self.assignment.written[id]:
+                notices.append(f"{id} is worth {number(points)} in this folder, until --forget written.")
             if not points:
                 notices.append(f"The notebooks do not say what {id} is worth; give that with --written {id}=POINTS.")
             elif (

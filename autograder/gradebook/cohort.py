@@ -36,12 +36,14 @@ class Trail(Struct, omit_defaults=True):
     is_older: bool = False
     """Whether the LMS dates it before that other work."""
     listed_time: str = ""
-    """The time that the roster gave."""
+    """The time that the roster gave when this work was first graded."""
     outdated_time: str = ""
     """The time that the roster gave for that other work."""
 
     def after(self, receipt: Receipt | None, earlier: Receipt | None, listed_time: str) -> "Trail":
         work = receipt.work if receipt else ""
+        if work == self.work and self.listed_time not in ("", self.outdated_time):
+            return replace(self)
         if work == self.work or not (receipt and self.work):
             return replace(self, work=work, listed_time=listed_time)
         is_older = bool(earlier and earlier.lms == receipt.lms and receipt.order < earlier.order)

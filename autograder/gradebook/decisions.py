@@ -82,14 +82,15 @@ class Decision:
         if not (entries := self.shared("regrade", id)):
             return None, ""
         regrade = entries[0].value
-        if entries[0].work != self.work:
-            return regrade, f"The work has changed since {id} was regraded."
-        if regrade.score not in (None, automatic) and regrade.automatic != automatic:
-            return (
-                regrade,
-                f"The tests now give {id} {number(automatic)}, but it was regraded to {number(regrade.score)}.",
-            )
-        return regrade, ""
+        is_other_work = entries[0].work != self.work
+        if regrade.score is None:
+            return regrade, f"The work has changed since the comment on {id}." if is_other_work else ""
+        if regrade.automatic < regrade.score <= automatic:
+            return None, ""  # it gave points that the tests now give too, and must not hold the work down
+        scores = f"It was regraded to {number(regrade.score)}, and the tests now give {number(automatic)}."
+        if is_other_work:
+            return regrade, f"The work has changed since {id} was regraded. {scores}"
+        return regrade, f"The tests of {id} have changed. {scores}" if regrade.automatic != automatic else ""
 
     @property
     def awaits_release(self) -> bool:

@@ -59,6 +59,7 @@ _KINDS = TYPED | {
     "release": list[str],  # the doubts that `reviewed` was typed against
     "rubric": Rubric,
     "points": float,
+    "undo": str,  # one that could not be done, so that the next goes further back
 }
 
 

@@ -24,7 +24,9 @@ _ABOUT = ("name", "fullname", "studentname", "firstname", "lastname", "marker", 
 _FOR_STUDENTS = ("comment", "typed_comment")
 _NOT_IN_EXTENSIONS = (*_FOR_STUDENTS, "submitted", "reviewed")
 """In such a sheet these are about the request: the student's excuse, staff's notes, and when a form was sent."""
-_NO = ("no", "n", "false", "0", "-")
+_YES = re.compile(r"(?i)(y|yes|ok|true|x|1|done|approved|granted|accepted|✓|✔)(?!\w)")
+_NO = re.compile(r"(?i)(n|no|not|false|0|-)(?!\w)")
+_APPROVAL = ("approved", "approval", "granted", "decision")
 
 
 class _Column(NamedTuple):
@@ -59,6 +61,12 @@ def _text(text: str, _: Table) -> str:
     return printable(text.replace("\r\n", "\n"))
 
 
+def _reviewed(text: str, table: Table) -> str | None:
+    if not (_YES.match(text) or _NO.match(text)):
+        raise ValueError("is neither yes nor no; start with one of those, or leave the cell empty")
+    return _text(text, table) if _YES.match(text) else None
+
+
 _COLUMNS = {
     "manual": _Column("manual", lambda text, _: read_number(text)),
     "override": _Column("override", _override),
@@ -69,7 +77,7 @@ _COLUMNS = {
     "days": _Column("extension", lambda text, _: read_duration(f"{text}d")),
     "hours": _Column("extension", lambda text, _: read_duration(f"{text}h")),
     "submitted": _Column("submitted", lambda text, table: read_time(text, day_first=table.day_first)),
-    "reviewed": _Column("reviewed", lambda text, table: None if text.lower() in _NO else _text(text, table)),
+    "reviewed": _Column("reviewed", _reviewed),
 }
 
 
@@ -94,9 +102,10 @@ class MarksTables:
     def read(self, table: Table, is_extensions: bool = False) -> None:
         usable = {n: how for n, how in self._columns.items() if not (is_extensions and how.kind in _NOT_IN_EXTENSIONS)}
         columns = {column: how for name, how in usable.items() if (column := table.column(name)) is not None}
-        self._check_header(table, set(columns), usable)
+        approval = table.column(*_APPROVAL) if is_extensions else None
+        self._check_header(table, set(columns), usable, approval)
         listed, strangers = self.listed.setdefault(table, set()), []
-        for row in table.rows:
+        for row in table.rows if approval is None else self._approved(table, approval):
             filled = {column: how for column, how in columns.items() if row.cells[column]}
             values = [(how, row.read(column, partial(_call, how, table))) for column, how in filled.items()]
             person = person_in(row)
@@ -114,6 +123,13 @@ class MarksTables:
                     self._set(Subject("suspect", student.id), printable(doubt), row)
         if strangers:
             self.notices.append(f"These rows of {table.path.name} match no student: {listing(strangers)}.")
+
+    def _approved(self, table: Table, column: int) -> list[Row]:
+        """A form holds requests, and not all of them are granted."""
+        if others := [str(row.number) for row in table.rows if not _YES.match(row.cells[column])]:
+            name, header = table.path.name, table.header[column]
+            self.notices.append(f"These rows of {name} are not used, since '{header}' is not yes: {listing(others)}.")
+        return [row for row in table.rows if _YES.match(row.cells[column])]
 
     def mirror(self, journal: Journal, judged: Callable[[Student], str]) -> None:
         """Enters what is new, changed or gone. `judged` gives the work that staff had before them."""
@@ -160,8 +176,8 @@ class MarksTables:
         readings += [self._directory.find(id) for id in person.aliases if id not in student.ids]
         return next((found[0] for found in readings if found and student not in found), None)
 
-    def _check_header(self, table: Table, used: set[int], usable: Mapping[str, _Column]) -> None:
-        known = {*used, *table.ids}
+    def _check_header(self, table: Table, used: set[int], usable: Mapping[str, _Column], approval: int | None) -> None:
+        known = {*used, *table.ids, approval}
         others = [
             text for n, text in enumerate(table.header) if text and n not in known and heading(text) not in _ABOUT
         ]

@@ -85,12 +85,20 @@ class TableCopies:
         self.notices: list[str] = []
 
     def read(self, path: Path) -> bytes:
-        name = ascii(f"table/{_relative(path, self.out)}")
-        if not path.exists() and (copy := self.journal.recall(name)) is not None:
+        if not path.exists() and (copy := self.copy_of(path)) is not None:
             self.notices.append(f"{path} is gone, so it is used as it last stood. Give its new place, or --forget it.")
             return copy
-        self.journal.note(name, content := table_bytes(path))
+        self.journal.note(self._name(path), content := table_bytes(path))
         return content
+
+    def copy_of(self, path: Path) -> bytes | None:
+        return self.journal.recall(self._name(path)) or None
+
+    def drop(self, path: Path) -> None:
+        self.journal.note(self._name(path), b"")
+
+    def _name(self, path: Path) -> str:
+        return ascii(f"table/{_relative(path, self.out)}")
 
 
 def _relative(path: Path, out: Path) -> str:

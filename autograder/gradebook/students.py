@@ -25,7 +25,8 @@ class Student:
     handin: Receipt | None
     """Their own, if they made one."""
     person: Person | None = None
-    unmatched: bool = False
+    unmatched: str = ""
+    """Why they are not taken for anyone on the roster, if so."""
     folder: str = ""
     terms: Terms = Terms()
     work: Receipt | None = None
@@ -73,8 +74,11 @@ def enrol(
 
     students = [Student(handin.id, handin, work=handin, group=handin.group) for handin in handins]
     if roster:
-        for student, handin, person in zip(students, handins, _match(handins, roster), strict=True):
-            student.person, student.unmatched = person, person is None and not is_anonymous(handin)
+        for student, handin, found in zip(students, handins, _match(handins, roster), strict=True):
+            if isinstance(found, Person):
+                student.person = found
+            elif not is_anonymous(handin):
+                student.unmatched = found
         present, taken = {student.person for student in students}, {student.id for student in students}
         for person in people:
             if person not in present:
@@ -164,7 +168,9 @@ def _share(group: str, team: list[Student], handins: list[Receipt]) -> None:
             student.doubt = f"Members of {group} handed in different work. This row is for {student.work.id}'s."
 
 
-def _match(handins: list[Receipt], roster: Roster) -> list[Person | None]:
+def _match(handins: list[Receipt], roster: Roster) -> list[Person | str]:
+    """For each hand-in, its owner or why there is none."""
+
     by_key = Index(roster.people, lambda person: [person.id])
     by_id = Index(roster.people, lambda person: [person.id, *person.aliases])
     by_name = Index(roster.people, lambda person: spellings(person.name))
@@ -188,7 +194,13 @@ def _match(handins: list[Receipt], roster: Roster) -> list[Person | None]:
     claims = [find(handin) for handin in handins]
     counts = Counter(claims)
     is_sure = [counts[person, by_id] == 1 and (by_id or not counts[person, True]) for person, by_id in claims]
-    return [person if sure else None for (person, _), sure in zip(claims, is_sure, strict=True)]
+
+    def cause(person: Person | None) -> str:
+        if person:
+            return f"Another submission is also {printable(person.id)}'s; grade only one of them, with --forget absent."
+        return "It matches no single student on the roster."
+
+    return [person if person and sure else cause(person) for (person, _), sure in zip(claims, is_sure, strict=True)]
 
 
 def _only(people: list[Person]) -> Person | None:

@@ -16,7 +16,7 @@ class Writings:
     def __init__(self, cohort: Cohort, store: Store) -> None:
         self.assignment, self.brief, self.store = cohort.assignment, cohort.brief, store
         self._prompts = {id: question.prompt for id, question in self.brief.questions.items()}
-        self._stamp = digest([cohort.version, msgspec.msgpack.encode(self._prompts)])
+        self._stamp = digest([cohort.version, msgspec.msgpack.encode([self._prompts, self.brief.template])])
 
     @cached_property
     def _finder(self) -> AnswerFinder:
@@ -25,7 +25,9 @@ class Writings:
     def of(self, key: bytes) -> dict[str, Writing]:
         def find() -> dict[str, Writing]:
             documents = self.store.documents(key)
-            return manual_answers(documents, self._prompts) if self.brief.is_otter else self._finder.find(documents)
+            if self.brief.is_otter:
+                return manual_answers(documents, self._prompts, self.brief.template)
+            return self._finder.find(documents)
 
         if not self.assignment.written:
             return {}

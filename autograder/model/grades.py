@@ -45,6 +45,10 @@ class Grade(Struct):
         """Whether it stays out of the LMS until a person has decided."""
         return bool(self.review)
 
+    @property
+    def outcome(self) -> float | str | None:
+        return EXCUSED if self.override == EXCUSED else self.score
+
     def comments(self) -> str:
         """All that staff said, as plain text."""
         lines = [f"{id}: {' '.join(remark.text for remark in remarks)}" for id, remarks in self.remarks.items()]

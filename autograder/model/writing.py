@@ -1,11 +1,14 @@
 """Written questions: what is asked, what students wrote, and what it is marked by."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 PICTURE = "picture:"
 """Starts the address of a stored image. A digest and a suffix follow."""
+
+_POINTER = re.compile(r"(?i)\b(see|above|below|end|top|bottom|cells?|attached|next|previous)\b")
 
 Change = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
@@ -33,12 +36,22 @@ class Writing(Struct, frozen=True, array_like=True):
     blocks: list[Block] = []
     attachments: list[str] = []
     """Stored files that may hold part of it, such as a PDF."""
-    is_astray: bool = False
-    """Nothing stands in the answer's place, so this is whatever else the student wrote."""
+    elsewhere: list[Block] = []
+    """What the student wrote outside every answer."""
 
     @property
     def is_blank(self) -> bool:
-        return not (self.blocks or self.attachments or self.is_astray)
+        return not (self.blocks or self.attachments or self.elsewhere)
+
+    @property
+    def is_astray(self) -> bool:
+        """Nothing stands in its place, but it may be somewhere else."""
+        return not (self.blocks or self.is_blank)
+
+    @property
+    def may_point_away(self) -> bool:
+        """As "See the end of the notebook" does."""
+        return not self.blocks or (len(self.text) < 200 and bool(_POINTER.search(self.text)))
 
     @property
     def text(self) -> str:

@@ -27,7 +27,7 @@ _HTML = """b blockquote br caption center code dd del div dl dt em font h1 h2 h3
 _MATHML = """math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace msqrt
     mstyle msub msubsup msup mtable mtd mtext mtr munder munderover""".split()
 _MATHML_ATTRIBUTES = """accent columnalign display displaystyle fence form largeop linethickness lspace mathvariant
-    maxsize minsize movablelimits rspace scriptlevel stretchy width""".split()
+    maxsize minsize movablelimits notation rspace scriptlevel stretchy width""".split()
 _ATTRIBUTES = dict.fromkeys(_MATHML, set(_MATHML_ATTRIBUTES)) | {
     "img": {"src", "alt", "width"},
     "ol": {"start"},
@@ -41,6 +41,8 @@ _LINK = re.compile(r"""\b(?:src|href)\s*=\s*["']?([^"'\s>]*)""", re.IGNORECASE)
 _SVG = re.compile(r"<svg\b(?:(?!<svg\b).)*?</svg>", re.DOTALL | re.IGNORECASE)
 _STYLE = re.compile(r"<(style|script)\b(?:(?!<\1).)*?</\1>", re.DOTALL)
 _BRACKETED = re.compile(r"(\\\\?)(?:\((?P<inline>.{1,2000}?)\1\)|\[(?P<display>.{1,2000}?)\1\])", re.DOTALL)
+_RULE = re.compile(r"[ :|]*+-[- :|]*+")
+_INLINE_MATHS = re.compile(r"\$(?=\S)[^$]*+(?<=\S)\$(?!\d)")
 _OTTER_TAG = re.compile(r"<!-- *(?:BEGIN|END) QUESTION *-->")
 
 
@@ -82,7 +84,26 @@ def highlighted(code: str) -> str:
 
 
 def _rendered(text: str) -> str:
-    return _parser().render(_SVG.sub(_svg_image, _OTTER_TAG.sub("", printable(text))))
+    return _parser().render(_whole_rows(_SVG.sub(_svg_image, _OTTER_TAG.sub("", printable(text)))))
+
+
+def _whole_rows(text: str) -> str:
+    """A table's row splits at every bar, even in maths, and loses the cells for which it has no column."""
+
+    def without_bars(maths: re.Match[str]) -> str:
+        return maths[0].replace("\\|", "\\Vert ").replace("|", "\\vert ")
+
+    lines, columns = text.split("\n"), 0
+    for number, line in enumerate(lines):
+        if "|" in line and number and _RULE.fullmatch(line):
+            columns = len(line.strip(" |").split("|"))
+            lines[number - 1] = _INLINE_MATHS.sub(without_bars, lines[number - 1])
+        elif columns := columns if line.strip() else 0:
+            row = _INLINE_MATHS.sub(without_bars, line).strip().removeprefix("|").removesuffix("|")
+            cells = re.split(r"(?<!\\)\|", row)
+            if len(cells) > 1:
+                lines[number] = "|".join(["", *cells[: columns - 1], "\\|".join(cells[columns - 1 :]), ""])
+    return "\n".join(lines)
 
 
 @functools.cache
@@ -95,7 +116,7 @@ def _parser(for_comments: bool = False) -> Any:
         parser = MarkdownIt("zero").enable("backticks").use(dollarmath_plugin, allow_space=False, allow_digits=False)
     else:
         parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(amsmath_plugin)
-        parser.use(dollarmath_plugin, double_inline=True, allow_labels=False)
+        parser.use(dollarmath_plugin, double_inline=True, allow_labels=False, allow_digits=False)
         parser.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)
     rules: dict[str, Callable[[Any], str]] = {
         "math_inline": lambda token: _maths(token.content, "inline"),
@@ -128,6 +149,7 @@ def _maths(tex: str, display: str) -> str:
     if not re.search(r"\\(?:[egx]?def|(?:re|provide|new)+(?:command|environment)|Declare)", tex):
         plain = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", re.sub(r"\{align(?:ed)?\}", "{align*}", tex))
         plain = re.sub(r"\\(arg|argmin|argmax|sign|tr)(?![A-Za-z])", r"\\operatorname{\1}", plain)
+        plain = re.sub(r"(?<!\\)%", r"\\%", plain).replace("\\not=", "\\neq ")  # few mean 96% as a comment
         with contextlib.suppress(Exception):  # it raises whatever its parser runs into
             mathml = re.sub(r"<(?!/?m[a-z]+[ />])", "&lt;", convert(plain, display=display))
             return f'<span title="{escape(tex)}">{mathml.replace("<mi>&</mi>", "")}</span>'

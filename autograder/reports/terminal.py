@@ -51,7 +51,12 @@ def progress(items: Iterable[Item], total: int) -> Iterable[Item]:
 
 
 def print_grades(
-    grades: list[Grade], marked: int, unchanged: int, earlier: dict[str, float], notices: list[str], files: list[Path]
+    grades: list[Grade],
+    marked: int,
+    unchanged: int,
+    earlier: dict[str, float | str],
+    notices: list[str],
+    files: list[Path],
 ) -> None:
     console = Console()
 
@@ -66,9 +71,9 @@ def print_grades(
     statuses = Counter(grade.status for grade in grades)
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
     say([f"Graded {marked:,}" + (f", and {unchanged:,} unchanged" if unchanged else "") + f": {counts}."], "bold")
-    moved = [g for g in grades if g.score is not None and earlier.get(g.student, g.score) != g.score]
+    moved = [g for g in grades if g.outcome is not None and earlier.get(g.student, g.outcome) != g.outcome]
     say(["Scores that moved:"] if moved else [])
-    say([f"  {_who(g)}: {cell(earlier[g.student])} -> {cell(g.score)}" for g in moved])
+    say([f"  {_who(g)}: {cell(earlier[g.student])} -> {cell(g.outcome)}" for g in moved])
     doubted = [grade for grade in grades if grade.review and grade.status != "error"]
     say(["To review, in `autograder mark` or under `reviewed` in marks.csv:"] if doubted else [])
     say([f"  {_who(g)}: {' '.join(g.review)}" for g in doubted[:MAX_DOUBTS]])

@@ -13,14 +13,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.files.digests import digest
-from autograder.model.writing import Block, Document, Writing
+from autograder.model.writing import PICTURE, Block, Document, Writing
 from autograder.source.documents import script_blocks
 
 ASIDE = 60
-"""Characters outside every answer that are too few to be one, such as a name."""
+"""Comments, or lines above the handout, that have fewer bytes in all are no answer. They may be a name."""
 
+_ABOVE = "(above the handout)"
+_SCRIPT_HEAD = re.compile(r"\A.*\n\nRead handout.md, and check your work with: .*")
 _PLACEHOLDER = "Write your answer here."
 _LABEL = re.compile(r"^(?:[^\w\n]|_){0,12}Answer ?\( ?([\w\\]+) ?\)[*_: ]*", re.MULTILINE | re.IGNORECASE)
+_IMAGE = re.compile(rf"!\[[^\]\n]{{0,200}}\]\({PICTURE}[^)]*\)|<img [^<>]{{0,200}}{PICTURE}[^<>]*>")
 _DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 
 
@@ -34,14 +37,22 @@ def answer_comment(id: str) -> str:
 
 def writing_digest(writing: Writing) -> str:
     """The same for answers that differ only in their spacing. Nothing for a blank one."""
-    parts = [*writing.text.split(), *writing.attachments, str(writing.is_astray)]
+    elsewhere = [block.text for block in writing.elsewhere] if writing.may_point_away else []
+    parts = [*writing.text.split(), *writing.attachments, *elsewhere]
     return "" if writing.is_blank else digest(part.encode() for part in parts).hex()[:20]
+
+
+def excerpt(writing: Writing, most: int) -> str:
+    """The first and the last words, by which one can tell that it is whole and the latest."""
+    words = _IMAGE.sub("[image]", writing.text).split()
+    return " ".join(words if len(words) <= 2 * most else [*words[:most], "[...]", *words[-most:]])[: 30 * most]
 
 
 class _Edge(NamedTuple):
     """A label or a piece of the template. What follows it answers this question, or none."""
 
     question: str = ""
+    is_label: bool = False
 
 
 class AnswerFinder:
@@ -56,7 +67,7 @@ class AnswerFinder:
             if label := _LABEL.match(cell.text):
                 if number - 1 in self._sizes and template[number - 1].kind == "markdown":
                     self.prompts[number - 1] = self._id(label)
-            elif not self.names.intersection(_DEFINITION.findall(cell.text) if cell.kind == "code" else ()):
+            elif not self._defined(cell):
                 self._sizes[number] = len(lines := set(filter(None, _lines(cell))))
                 for line in lines:
                     self._cells.setdefault((cell.kind, line), []).append(number)
@@ -67,42 +78,60 @@ class AnswerFinder:
 
     def find(self, documents: list[Document]) -> dict[str, Writing]:
         found: dict[str, list[list[Block]]] = {}
-        prose: list[Block] = []
-        comments: list[Block] = []
+        elsewhere: list[Block] = []
         for document in documents:
             parts = self._split(document)
-            outside = [block for block in parts.pop("") if block.kind == "markdown" and not block.is_output]
-            (comments if document.form == "script" else prose).extend(outside)
+            elsewhere += self._writing_in(parts.pop(_ABOVE), parts.pop(""), document.form == "script")
             for id, blocks in parts.items():
                 if blocks not in found.setdefault(id, []):  # a script may be the notebook's export
                     found[id].append(blocks)
         attachments = [document.stored for document in documents if document.stored]
+        answers = {id: [block for part in found.get(id, []) for block in part] for id in self.ids.values()}
+        return {id: Writing(blocks, attachments, elsewhere) for id, blocks in answers.items()}
 
-        def writing(id: str) -> Writing:
-            if blocks := [block for part in found.get(id, []) for block in part]:
-                return Writing(blocks, attachments)
-            others = prose if id in found else prose + [b for b in comments if "-m autograder" not in b.text]
-            is_aside = (id in found or not prose) and sum(len(block.text) for block in others) < ASIDE
-            others = [] if is_aside else others
-            return Writing(others, attachments, is_astray=bool(others or attachments))
-
-        return {id: writing(id) for id in self.ids.values()}
+    def _writing_in(self, above: list[Block], outside: list[Block], in_script: bool) -> list[Block]:
+        """The prose and the comments among blocks that belong to no answer."""
+        prose, asides = [], []
+        for block in (*above, *outside):
+            if block.kind == "code":
+                comments = (line for line in _lines(block) if line[:1] == "#" and ("code", line) not in self._cells)
+                block = Block("markdown", "\n".join(line.lstrip("# ") for line in comments))
+            elif block.kind == "markdown" and not in_script and (block not in above or PICTURE in block.text):
+                prose.append(block)
+                continue
+            if block.kind == "markdown" and not block.is_output and (text := _SCRIPT_HEAD.sub("", block.text).strip()):
+                asides.append(Block("markdown", text))
+        return prose + (asides if sum(len(block.text.encode()) for block in asides) >= ASIDE else [])
 
     def _split(self, document: Document) -> dict[str, list[Block]]:
-        """The student's own blocks by question. Those outside every answer are under no name."""
-        parts: dict[str, list[Block]] = {"": []}
-        current, is_given = "", False
+        """The student's own blocks by question. Those outside every answer are under no name, or `_ABOVE`."""
+        parts: dict[str, list[Block]] = {"": [], _ABOVE: []}
+        current, is_given = [_ABOVE], False
         seen: set[int | str] = set()
+        labelled: set[str] = set()
         for block in document.blocks:
             if block.is_output:
-                parts[current] += [] if is_given else [block]
+                for id in current if not is_given and current[0] in self.ids.values() else ():
+                    parts[id].append(block)
                 continue
             for piece in self._pieces(block, seen, document.form == "script"):
                 if is_given := isinstance(piece, _Edge):
-                    parts.setdefault(current := piece.question, [])
+                    # A label that comes again may be a pasted one, so the question above it gets the text too.
+                    is_repeat = piece.is_label and piece.question in labelled and current[0] in self.ids.values()
+                    current = [*dict.fromkeys([*current[:is_repeat], piece.question])]
+                    labelled.update([piece.question] * piece.is_label)
+                    parts.setdefault(piece.question, [])
+                    if piece.question == "" and block.kind == "code" and not self._defined(block):
+                        parts[""].append(block)  # for any comment that was added to it
                 elif (text := piece.text.replace(_PLACEHOLDER, "").strip("\n")).strip(" \n*_"):
-                    parts[current].append(Block(piece.kind, text.rstrip()))
+                    for id in current:
+                        parts[id].append(Block(piece.kind, text.rstrip()))
+        if not seen and not labelled:  # a file of the student's own has no handout to be above
+            parts[""], parts[_ABOVE] = parts[_ABOVE], []
         return parts
+
+    def _defined(self, block: Block) -> set[str]:
+        return self.names.intersection(_DEFINITION.findall(block.text) if block.kind == "code" else ())
 
     def _pieces(self, block: Block, seen: set[int | str], in_script: bool) -> Iterator[Block | _Edge]:
         labels = [label for label in _LABEL.finditer(block.text) if self._id(label)]
@@ -118,7 +147,7 @@ class AnswerFinder:
         position = 0
         for label in labels:
             yield from self._own(replace(block, text=block.text[position : label.start()]), seen, in_script)
-            yield _Edge(self._id(label))
+            yield _Edge(self._id(label), is_label=True)
             position = label.end()
         yield from self._own(replace(block, text=block.text[position:]), seen, in_script)
 
@@ -137,7 +166,7 @@ class AnswerFinder:
             return next((cell for cell in self._cells.get((block.kind, key), ()) if cell in given), None)
 
         if block.kind == "code":
-            defined = self.names.intersection(_DEFINITION.findall(block.text))
+            defined = self._defined(block)
             is_given = given or (defined if in_script else defined - seen)
             seen |= defined
             yield _Edge() if is_given else block

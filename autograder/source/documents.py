@@ -18,7 +18,10 @@ MAX_DOCUMENTS = 30
 MAX_TEXT = 2 * 2**20
 MAX_OUTPUT = 50_000
 
-_ATTACHMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex", ".heic", ".tif", ".tiff", *MEDIA_TYPES)
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex", ".heic", ".tif", ".tiff")
+"""A marker downloads these."""
+
+_ATTACHMENTS = (*DOCUMENTS, *MEDIA_TYPES, ".html", ".ipynb")
 _GIVEN = ("handout.md", "handout.html", "requirements.txt", "conftest.py")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _PROSE = re.compile(
@@ -40,7 +43,7 @@ def read_documents(files: Files, graded: str = "") -> tuple[list[Document], File
             documents.append(document)
     read = {document.name for document in documents}
     others = [path for path in paths if path not in read and path not in pictures.shown and files[path]]
-    for path in [path for path in others if path.lower().endswith((*_ATTACHMENTS, ".html", ".ipynb"))][:MAX_DOCUMENTS]:
+    for path in [path for path in others if path.lower().endswith(_ATTACHMENTS)][:MAX_DOCUMENTS]:
         if files[path] not in pictures.stored.values():
             documents.append(
                 Document(path, "attachment", stored=pictures.store(files[path], PurePosixPath(path).suffix))

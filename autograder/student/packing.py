@@ -16,8 +16,9 @@ from autograder.model.results import Result
 from autograder.model.submission import Submission
 from autograder.reports.check import Check
 from autograder.source import syntax
+from autograder.source.answers import excerpt
 from autograder.student.workspace import Workspace
-from autograder.student.written import WrittenWork, answer_warning, excerpt
+from autograder.student.written import WrittenWork, answer_warning
 
 _KERNEL_VERDICTS = ".notebook-checks.json"
 _FRESH_SECONDS = 20
@@ -52,9 +53,15 @@ def pack(workspace: Workspace, file: Path | None, live: Submission | None = None
     report = workspace.check(replace(packed, review=work.review))
     warnings += _kernel_warnings(workspace, report.result, packed, live)
     answers = written.answers(files)
-    warnings += filter(None, (answer_warning(id, writing) for id, writing in answers.items()))
+    warnings += filter(
+        None, (answer_warning(id, writing, files, written.unpacked(files)) for id, writing in answers.items())
+    )
     warnings += _staleness(workspace, saved, is_live=bool(live)) if answers and work.is_notebook else []
-    shown = {id: excerpt(writing) for id, writing in answers.items() if writing.blocks and not writing.is_astray}
+    shown = {
+        id: f"({len(writing.text.split())} words) {excerpt(writing, 20)}"
+        for id, writing in answers.items()
+        if writing.blocks
+    }
     report = replace(report, result=replace(report.result, file=work.name), warnings=report.warnings + warnings)
     return replace(report, packed=str(path), contents=sorted(files), answers=shown)
 

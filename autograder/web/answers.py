@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
 from autograder.gradebook.decisions import Standing
-from autograder.gradebook.journal import JournalEntry, Subject
+from autograder.gradebook.journal import HandMark, JournalEntry, Subject
 from autograder.gradebook.students import Student
 from autograder.model.writing import Rubric, RubricItem
 from autograder.web.visit import Rejected, Visit, current, paged, typed_points, typed_text, version
@@ -127,9 +127,10 @@ def _mark(visit: Visit, id: str, student: Student) -> None:
     elif form.get("do") == "keep" and rubric.score(mark.items, 1) is None and points is None:
         mark = replace(mark, points=standing.points)
     _own_rubric(visit, id)
-    value = None if form.get("do") == "clear" else mark
+    if form.get("do") == "clear":
+        mark = HandMark(comment=comment)
     together = _together(visit, id, student)
-    visit.save(JournalEntry(Subject("mark", s.id, id), value, desk.book.decision(s).work) for s in together)
+    visit.save(JournalEntry(Subject("mark", s.id, id), mark, desk.book.decision(s).work) for s in together)
 
 
 def _full_marks(rubric: Rubric) -> int | None:

@@ -18,6 +18,7 @@ from autograder.model.errors import UserError
 from autograder.model.writing import PICTURE, Block
 from autograder.reports.markup import highlighted
 from autograder.reports.pages import environment
+from autograder.source.answers import excerpt
 from autograder.web import answers, history, review
 from autograder.web.desk import Desk
 from autograder.web.follower import Follower
@@ -30,6 +31,7 @@ _A_YEAR = 365 * 86400
 def new_app(desk: Desk, guard: Guard, follower: Follower) -> Flask:
     app, turn = Flask(__name__), threading.Lock()
     environment(TEMPLATES).filters["code_lines"] = lambda code: [*map(Markup, highlighted(code).split("\n"))]
+    environment(TEMPLATES).filters["excerpt"] = lambda writing: excerpt(writing, 15)
     app.before_request(guard.refusal)
     app.after_request(guard.seal)
 

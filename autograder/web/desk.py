@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.batch.output import MARKS
+from autograder.batch.output import own_tables
 from autograder.files.digests import digest
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.decisions import Standing
@@ -91,7 +91,7 @@ class Desk:
         return blank + [others[number][1] for number in like_together([texts[same] for same, _ in others])]
 
     def tables(self) -> list[Path]:
-        return [*self.book.options.tables, self.out / MARKS, (self.out / MARKS).with_suffix(".xlsx")]
+        return [*self.book.options.tables, *own_tables(self.out)]
 
     def writing(self, student: Student, id: str) -> Writing:
         return self._writings.of(self.keys[student])[id]

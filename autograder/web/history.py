@@ -8,7 +8,7 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
-from autograder.gradebook.journal import HandMark, JournalEntry, Regrade
+from autograder.gradebook.journal import HandMark, JournalEntry, Regrade, Subject
 from autograder.model.results import number
 from autograder.model.writing import Rubric
 from autograder.reports.sums import signed
@@ -57,7 +57,9 @@ def undo() -> ResponseReturnValue:
         (e, now) for e, now in zip(entries, later, strict=True) if now and (now.value, now.work) != (e.value, e.work)
     ]
     if changed:
-        return history(Rejected(f"{changed[0][1].author} has changed that since, so it was not undone."))
+        reason = f"{changed[0][1].author} has changed that since, so it was not undone."
+        visit.save([JournalEntry(Subject("undo"), reason, undoes=entries[0].action)])
+        return history(Rejected(f"{reason} Undo again for your action before it."))
     visit.save(replace(journal.before(entry), undoes=entry.action) for entry in entries)
     kind, student_id, question = entries[0].subject
     if not (student := desk.by_id.get(student_id)):

@@ -79,8 +79,9 @@ def failure(way: str) -> ResponseReturnValue:
     members = _failure_groups(desk).get((id, way)) or abort(404)
     # Those who have a regrade of their own keep it.
     regrades = {member: _regrade_of(desk, member, id) for member in members}
-    usual, count = Counter(regrades.values()).most_common(1)[0]
-    usual = usual if count > 1 else None
+    usual = next(
+        (regrade for regrade, count in Counter(regrades.values()).most_common() if regrade and count > 1), None
+    )
     served = [member for member in members if regrades[member] in (usual, None)]
     if request.method == "POST":
         try:
@@ -145,6 +146,8 @@ def _regrade(visit: Visit, id: str, students: list[Student]) -> None:
     if id not in desk.book.assignment.questions:
         abort(404)
     score, comment = typed_points("score", 0, desk.book.assignment.questions[id]), typed_text("comment")
+    if "withdraw" in request.form:
+        score, comment = None, ""
     if score is not None and not comment:
         raise Rejected("A regrade needs a reason, which the student will see.")
     if request.form.get("seen") != _regrades_seen(desk, id, students):

@@ -206,7 +206,7 @@ def test_a_moodle_groups_number_is_not_a_participants(tmp_path, write):
     write({"roster.csv": "Identifier,Full name,Group,Grade,Last modified (grade)\nParticipant 8,Someone Else,Owls,,-"})
     write({"class/Herons_8_assignsubmission_file/toy.py": ""})
     students = students_of(find_handins([tmp_path / "class"], [], "toy"), tmp_path / "roster.csv")
-    assert [(student.id, student.unmatched) for student in students] == [("8", True), ("8 (roster)", False)]
+    assert [(student.id, bool(student.unmatched)) for student in students] == [("8", True), ("8 (roster)", False)]
 
 
 def test_a_clone_is_one_student_and_clones_match_usernames(tmp_path, write):

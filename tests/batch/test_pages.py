@@ -55,7 +55,7 @@ def test_both_pages_of_a_class(page, grade, write, essay, tmp_path):
     page.fill("#search", "IMG")
     page.click("#students tbody a")
     expect(page.locator("dialog .question").first).to_contain_text(f"ValueError: {MARKUP}\\x1b")
-    expect(page.locator("dialog .code")).to_contain_text("table_19")
+    expect(page.locator("dialog .source")).to_contain_text("table_19")
     expect(page.locator("img")).to_have_count(0)
 
     page.goto(next(tmp_path.glob("out/students/=*/feedback.html")).as_uri())

@@ -8,6 +8,7 @@ import pytest
 from support import SOLUTION, grades
 
 from autograder.files.tables import read_tables
+from autograder.files.text import spreadsheet
 from autograder.files.times import read_time
 from autograder.gradebook.deadline import Deadline
 from autograder.gradebook.marks_tables import MarksTables
@@ -81,6 +82,11 @@ def test_tables_read_as_people_save_them(decide, content):
         ("id,due\n007,3/4/2031\n8,25/3/2031\n08,3/25/2031", "more than one date"),
         ("id,due\n007,9999-12-31", "row 2: '9999-12-31' under due is not a likely date"),
         ("id,manual\n2.03112E+11,1", "a spreadsheet has shortened the id"),
+        ('id,manual,comment\n007,1,"Good\n8,2,Private\n', "row 2: a quotation mark is not closed"),
+        ('id,manual,comment\n007,1,"Good\n8,2,"Private"\n', "row 2: a quotation mark is not closed"),
+        ("id,comment\n007,#N/A", "a formula without a value"),
+        pytest.param(workbook([["id", "manual"], ["007", "=1+1"]]), "a formula without a value", id="formula"),
+        ("id,reviewed\n007,maybe", "neither yes nor no"),
         ("id,manual,comments\n007,1,For staff", "did you mean 'comment'"),
         pytest.param(workbook([["id"]], [["id"]]), "2 sheets", id="sheets"),
     ],
@@ -88,6 +94,17 @@ def test_tables_read_as_people_save_them(decide, content):
 def test_an_ambiguous_table_is_refused_with_the_cause(decide, content, cause):
     with pytest.raises(UserError, match=cause):
         decide(content)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_text_comes_back_from_the_encodings_that_hold_it(decide, seed):
+    chance = random.Random(seed)
+    for _ in range(60):
+        letters = chance.choice(["a1 −Δ好✓é’", "a1 é’€—ñ", 'a\n,;"1'])
+        text = f"a{''.join(chance.choices(letters, k=chance.randint(1, 5)))}a"
+        encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", *["cp1252"] * ("好" not in letters)]
+        content = spreadsheet([["id", "comment"], ["007", text]]).decode().encode(chance.choice(encodings))
+        assert decide(content) == {"comment": text}
 
 
 @pytest.mark.parametrize("text", ["12:00+02:00", "12:00 UTC+2", "11:00 Europe/Paris", "10:00Z", "5:00 AM -0500"])

@@ -79,6 +79,36 @@ def test_an_extension_sheet_gives_only_extensions(grade, write):
     assert len(outgoing) == 3 and not any(b"PRIVATE" in file for file in outgoing)
 
 
+def test_only_approved_requests_are_granted(grade, write):
+    write({f"class/HW_{id}_attempt_2031-03-05-12-00-00_toy.py": SOLUTION for id in "abc"})
+    write({"form.csv": "id,days,Approved\na,2,Yes\nb,2,Denied\nc,2,"})
+    assert "'Approved' is not yes: 3, 4" in grade("class", "--extensions", "form.csv", *DUE)
+    assert column("penalty") == {"a": "0", "b": "1", "c": "1"}
+
+
+def test_a_comment_in_a_doubtful_row_is_not_shown_and_a_deleted_table_is_kept(grade, write):
+    write({"class/a.py": SOLUTION, "class/b.py": SOLUTION, "roster.csv": "id,name\na,Name A\nb,Name B"})
+    write({"out/marks.csv": (typed := "id,name,comment,override,reviewed\na,Name B,For b,,not yet\nb,,,EX,\n")})
+    grade("class", "--roster", "roster.csv")
+    assert "For b" not in (page := Path("out/students/a/feedback.html").read_text()) and "not final" in page
+    Path("out/marks.csv").unlink()
+    printed = grade("class")
+    assert "marks.csv is gone" in printed and "EX -> 6" in printed and "is gone" not in grade("class")
+    assert Path("out/history/marks-1.csv").read_text() == typed
+
+
+def test_a_file_named_by_id_is_as_late_as_the_upload_that_it_replaces(grade, write):
+    write({"class/1-9 - A B - Mar 6, 2031 915 PM/toy.py": SOLUTION})
+    grade("class", *DUE)
+    before = grades(Path("out"))
+    write({"1.py": SOLUTION})
+    grade("1.py")
+    assert grades(Path("out")) == before and Path("out/brightspace_feedback.zip").exists()
+    write({"1.py": answered("Mended.")})
+    grade("1.py")
+    assert column("penalty") == {"1": "2"} and "differs from the upload" in column("review")["1"]
+
+
 def test_typos_are_flagged_until_someone_has_looked(grade, write):
     write(
         {f"class/{id}.py": SOLUTION for id in IDS} | {"roster.csv": "id,name\na,Name A\nb,Name B\nc,Name C\nd,Name D"}
@@ -161,11 +191,18 @@ def test_a_later_upload_without_code_and_an_older_one_need_review(grade, write):
 def test_newer_work_under_an_older_worksheets_time_needs_review(grade, write):
     sheet = "Identifier,Grade,Last modified (submission),Last modified (grade)\nParticipant 1,,{} March 2031 9:00 PM,-"
     statuses = []
-    for work, day in (("One.", 3), ("Two.", 3), ("Two.", 3), ("Two.", 6)):
+    for work, day in (("One.", 3), ("Two.", 3), ("Two.", 3), ("Two.", 6), ("Two.", 7), ("Three.", 7)):
         write({"class/A_1_assignsubmission_file/toy.py": answered(work), "sheet.csv": sheet.format(day)})
         grade("class", "--roster", "sheet.csv", *DUE)
         statuses.append((column("status")["1"], column("penalty")["1"]))
-    assert statuses == [("ok", "0"), ("needs_review", "0"), ("needs_review", "0"), ("ok", "2")]
+    assert statuses == [
+        ("ok", "0"),
+        ("needs_review", "0"),
+        ("needs_review", "0"),
+        ("ok", "2"),
+        ("needs_review", "3"),
+        ("ok", "3"),
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])

@@ -34,7 +34,7 @@ def test_whatever_canvas_holds_only_settled_scores_change_and_each_is_shown(grad
         rows = [["Student", "ID", "Section", *headers], ["    Points Possible", "", "", *["6"] * len(headers)]]
         write({"book.csv": spreadsheet(rows + [["Learner", id, "A", *(book[id, h] for h in headers)] for id in ids])})
         released = set(chance.sample(sorted(late), seed % 3))
-        write({"m.csv": "id,reviewed\n" + "".join(f"{id},seen {seed}\n" for id in released)})
+        write({"m.csv": "id,reviewed\n" + "".join(f"{id},yes {seed}\n" for id in released)})
         printed = grade("class", "--roster", "book.csv", "--marks", "m.csv", *DUE)
 
         header, _, *imported = table("out/canvas_import.csv")

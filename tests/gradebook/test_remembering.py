@@ -46,6 +46,12 @@ def test_tables_are_found_from_anywhere_and_outlive_their_files(grade, monkeypat
     assert column("score", "../out") == {"a": "6", "b": "6"}
 
 
+def test_a_written_questions_points_are_remembered_too(grade, essay):
+    for options, total in (["--written", "why=9"], "15"), ([], "15"), (["--forget", "written"], "10"):
+        assert ("why is worth 9" in grade("class", *options)) == (total == "15")
+        assert set(column("max_score").values()) == {total}
+
+
 def test_regrading_one_student_keeps_the_others(grade, write, course):
     write({"other/a.py": SOLUTION})
     grade("class", "other")

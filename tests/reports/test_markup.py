@@ -40,6 +40,19 @@ def test_maths_that_cannot_be_typeset_is_shown_as_typed(tex):
     assert shown(markdown_html(f"${tex}$")) == tex
 
 
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("$a = 96.8% > 96.4%$", "a=96.8%>96.4%"),
+        ("from $70,000 and only $2,600", "from $70,000 and only $2,600"),
+        ("| a | b |\n|---|---|\n| $P(y|x)$ | two | three |", "P(y|x)\ntwo | three"),
+        ("$|w|$ | b\n--|--\n$5 | $6", "|w|\nb"),
+    ],
+)
+def test_percentages_prices_and_bars_lose_nothing(text, kept):
+    assert kept in shown(markdown_html(text))
+
+
 def test_every_formula_of_the_bank_is_typeset():
     for path in [*ROOT.glob("assignments/*/handout.md"), *ROOT.glob("reference/*/rubric.toml")]:
         prose = re.sub(r"(?s)```.*?```", "", path.read_text())

@@ -4,14 +4,15 @@ import base64
 import json
 import random
 import re
+from functools import partial
 
 import pytest
 from support import BANK
 
 from autograder.files.notebooks import Cell, read_cells, write_cells
-from autograder.foreign.otter.manual import manual_answers, survey
+from autograder.foreign.otter.manual import common_prose, manual_answers, survey
 from autograder.model.writing import PICTURE
-from autograder.source.answers import AnswerFinder, answer_cell
+from autograder.source.answers import AnswerFinder, answer_cell, writing_digest
 from autograder.source.documents import read_documents
 
 PNG = b"\x89PNG not really"
@@ -116,7 +117,35 @@ def test_an_answer_that_may_be_elsewhere_is_not_called_blank(elsewhere):
     handout, essay = Handout(), "The step must stay below two over the largest curvature, or else it grows."
     top = [Cell("markdown", essay)] * (elsewhere == "top")
     writing = handout.find({"a.ipynb": notebook(top + handout.cells), elsewhere: essay})["step_size"]
-    assert writing.is_astray and (writing.attachments if elsewhere == "report.pdf" else writing.text == essay)
+    assert writing.is_astray and (
+        writing.attachments if elsewhere == "report.pdf" else writing.elsewhere[0].text == essay
+    )
+
+
+LONG = "# The step must stay below two over the largest curvature, or else it grows."
+
+
+@pytest.mark.parametrize("cell", [Cell("markdown", "It diverges."), Cell("markdown", "发散"), Cell("code", LONG), None])
+def test_other_writing_is_shown_and_keeps_a_pointer_to_it_apart(cell):
+    handout = Handout()
+    cells = handout.with_answer(Cell("markdown", "See the end."))
+    plot = handout.place("step_size") - 2
+    before = handout.find({"a.ipynb": notebook([Cell("markdown", "My name"), *cells])})
+    edited = (
+        [*cells, cell] if cell else [*cells[:plot], Cell("code", f"{cells[plot].source}\n{LONG}"), *cells[plot + 1 :]]
+    )
+    after = handout.find({"a.ipynb": notebook(edited)})
+    assert before["choosing_the_degree"].is_blank and after["choosing_the_degree"].is_astray
+    assert [block.text for block in after["step_size"].elsewhere] == [(cell.source if cell else LONG).lstrip("# ")]
+    assert writing_digest(before["step_size"]) != writing_digest(after["step_size"])
+
+
+def test_text_under_a_label_that_was_pasted_again_reaches_both_questions():
+    handout = Handout()
+    handout.cells[handout.place("choosing_the_degree")] = Cell("markdown", "**Answer (step_size):** Degree 3.")
+    assert [writing.text for writing in handout.find({"a.ipynb": notebook(handout.cells)}).values()] == [
+        "Degree 3."
+    ] * 2
 
 
 def test_otters_manual_questions_are_found_by_the_majority():
@@ -131,7 +160,8 @@ def test_otters_manual_questions_are_found_by_the_majority():
     found = survey([work(points=90), work(), work(answer="So."), work(begin="")], taken=[])
     assert {id: points for id, (_, points) in found.items()} == {"q2_1": 3, "manual_2": 0}
     prompts = {id: prompt for id, (prompt, _) in found.items()}
-    assert all(writing.is_blank for writing in manual_answers(work(), prompts).values())
-    assert manual_answers(work(answer="So."), prompts)["q2_1"].text == "So."
-    untagged = manual_answers(work(answer="So.", begin=""), prompts)
-    assert untagged["q2_1"].is_astray and "So." in untagged["q2_1"].text and untagged["manual_2"].is_blank
+    answers = partial(manual_answers, prompts=prompts, handout=[common_prose([work(), work(answer="So.")])])
+    assert all(writing.is_blank for writing in answers(work()).values())
+    assert answers(work(answer="So."))["q2_1"].text == "So."
+    untagged = answers(work(answer="So.", begin=""))
+    assert all(writing.is_astray and "So." in writing.elsewhere[0].text for writing in untagged.values())

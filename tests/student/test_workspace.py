@@ -90,10 +90,15 @@ def test_submit_packs_linked_images_and_answers_from_the_other_file(course, essa
     marker = CourseMarker.record(master)
     folder = unpack(master, marker, tmp_path)
     workspace, blank = Workspace(folder, marker.public(), sandbox), (folder / "toy.ipynb").read_text()
-    text = "Because ![](figures/a.png) and ![](../outside.png) and ![](gone.png)."
+    text = "Because ![](figures/a.png) and ![](../outside.png) and ![](gone.png) and [this](gone.pdf), as in notes.pdf."
     save(
         folder,
-        {"figures/a.png": "A", "../outside.png": "B", "toy.ipynb": blank.replace("Write your answer here.", text)},
+        {
+            "notes.pdf": "C",
+            "figures/a.png": "A",
+            "../outside.png": "B",
+            "toy.ipynb": blank.replace("Write your answer here.", text),
+        },
     )
     for name, work in [
         ("toy.py", SOLUTION),
@@ -102,9 +107,11 @@ def test_submit_packs_linked_images_and_answers_from_the_other_file(course, essa
         save(folder, {name: work})
         report = pack(workspace, folder / name)
         documents, pictures = read_documents(read_path(Path(report.packed)))
-        assert sorted(pictures.values()) == [b"A", b"B"] and not any(document.stored for document in documents)
+        assert sorted(pictures.values()) == [b"A", b"B", b"C"] and [d.name for d in documents if d.stored] == [
+            "notes.pdf"
+        ]
         assert "Packed answer `why` (" in report.text() and "Because [image] and [image]" in report.text()
-        assert "shows gone.png, which the marker will not see" in report.text()
+        assert "shows gone.png, gone.pdf, which the marker will not see" in report.text()
         assert marker.read(lambda report=report: read_path(Path(report.packed))).review == ""
     assert not any("last saved" in warning for warning in report.warnings)
     os.utime(folder / "mine.ipynb", (time.time() - 60,) * 2)

@@ -20,7 +20,7 @@ def press(page, *keys):
 def start(page):
     """Opens the next unmarked answer, and gives its text."""
     press(page, "Enter")
-    return page.locator("#answer .writing").inner_text().strip()
+    return page.locator("#answer > :is(.writing, p)").first.inner_text().strip()
 
 
 def feedback(id):
@@ -106,7 +106,9 @@ def test_two_markers_are_kept_apart_and_never_overwrite_unawares(graded, serve, 
     expect(other.locator("#score")).to_have_text("1 / 4")
     press(one, "u")
     expect(one.locator(".rejected")).to_contain_text("other has changed that since")
-    expect(one.locator("tbody td:nth-child(2)")).to_have_text(["other", "one", "rubric.toml"])
+    expect(one.locator("tbody td:nth-child(2)")).to_have_text(["one", "other", "one", "rubric.toml"])
+    press(one, "u")
+    expect(one.locator(".rejected")).to_contain_text("nothing left to undo")
 
 
 def test_grade_runs_meanwhile_and_a_resubmission_comes_back(graded, serve, sit):
@@ -122,6 +124,9 @@ def test_grade_runs_meanwhile_and_a_resubmission_comes_back(graded, serve, sit):
     expect(page.locator(".rejected")).to_contain_text("changed while you were looking")
     expect(page.locator("#answer")).to_contain_text("Second.")
     assert (column("status")[changed], column("status")[kept], column("score")[kept]) == ("needs_review", "ok", "7")
+    page.click("#answer h2 a")
+    expect(page.locator("section:has-text('as it is now') .writing")).to_have_text("Second.")
+    page.click("text=Mark it again")
     press(page, "k")
     expect(page.locator("#progress")).to_have_text("2 of 2 marked")
     server.stop()
@@ -185,8 +190,9 @@ def test_the_review_queue_a_regrade_and_one_comment_for_a_group(graded, serve, s
     }
     assert "Only the merge went wrong." in feedback(15) and "double, regraded to 2 / 3" in feedback(15)
     assert ["Twice, not squared." in feedback(id) for id in (11, 12, 13, 14)] == [True, True, True, False]
-    graded({"square_11_1_toy.py": SOLUTION})
-    assert column("review")["11"] == "The work has changed since double was regraded."
+    printed = graded({"square_11_1_toy.py": SOLUTION, "square_12_1_toy.py": with_double("return x")})
+    assert (column("status")["11"], column("score")["11"]) == ("ok", "6") and printed.count(" -> ") == 1
+    assert column("review")["12"].endswith("It was regraded to 1, and the tests now give 0.")
 
 
 def test_a_hostile_notebook_runs_nothing_and_fetches_nothing(graded, serve, sit):
@@ -213,7 +219,7 @@ def test_a_hostile_notebook_runs_nothing_and_fetches_nothing(graded, serve, sit)
     )
     data = [{"text/html": html} for html in markup] + [{"image/svg+xml": svg}, {"application/javascript": "alert(1)"}]
     book["cells"][-1]["outputs"] = [{"output_type": "display_data", "data": one} for one in data] + [7, {"data": 7}]
-    graded({"a.py": "", "a.ipynb": json.dumps(book), "a.svg": svg})
+    graded({"a.py": "", "a.ipynb": json.dumps(book), "a.svg": f"{svg}\n"})
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     start(page)
@@ -278,7 +284,7 @@ def test_otters_manual_questions_are_marked_with_their_points(serve, sit, tmp_pa
     assert main(["grade", str(next(Path("dist/autograder").glob("*.zip"))), "class", "--out", "out", "-j", "1"]) == 0
     assert set(column("max_score").values()) == {"6"}
     page = sit(server := serve())
-    assert start(page) == ""
+    assert start(page) == "No answer."
     press(page, "0", "Enter")
     expect(page.locator("#answer .writing")).to_have_text("Because.")
     expect(page.locator("#prompt")).to_contain_text("Question 2. Why?")

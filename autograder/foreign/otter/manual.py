@@ -36,8 +36,19 @@ def survey(notebooks: list[list[Document]], taken: Collection[str]) -> dict[str,
     return questions
 
 
-def manual_answers(documents: list[Document], prompts: dict[str, str]) -> dict[str, Writing]:
+def common_prose(notebooks: list[list[Document]]) -> Block:
+    """The lines that most of them share, which are taken to be the handout."""
+    counts = Counter(line for documents in notebooks for line in dict.fromkeys(_prose_lines(documents)))
+    return Block(
+        "markdown", "\n".join(line for line, count in counts.items() if count > 1 and 2 * count >= len(notebooks))
+    )
+
+
+def manual_answers(documents: list[Document], prompts: dict[str, str], handout: list[Block]) -> dict[str, Writing]:
     sections = list(_sections(documents))
+    known = {line for block in (*handout, *(b for s in sections for b in s.blocks)) for line in block.text.split("\n")}
+    own = "\n\n".join(line for line in _prose_lines(documents) if line not in known and line not in _PLACEHOLDERS)
+    elsewhere = [Block("markdown", own)] if own else []
     # `grader.export` adds a PDF of the notebook itself.
     stems = {PurePosixPath(document.name).stem for document in documents if document.blocks}
     attachments = [d.stored for d in documents if d.stored and PurePosixPath(d.name).stem not in stems]
@@ -48,8 +59,7 @@ def manual_answers(documents: list[Document], prompts: dict[str, str]) -> dict[s
             same = [sections[position]]
         same = same or [section for section in sections if _name(section.prompt) == (_name(prompt) or None)]
         if not same:  # its tags are gone
-            prose = [block for document in documents for block in document.blocks if block.kind == "markdown"]
-            return Writing([block for block in prose if not block.is_locked], attachments, is_astray=True)
+            return Writing([], attachments, [Block("markdown", "\n\n".join(_prose_lines(documents)))])
         given = {*prompt.split("\n"), *_PLACEHOLDERS} - {""}
         blocks = []
         for block in (block for section in same for block in section.blocks):
@@ -57,9 +67,15 @@ def manual_answers(documents: list[Document], prompts: dict[str, str]) -> dict[s
                 block = Block(block.kind, "\n".join(line for line in block.text.split("\n") if line not in given))
             if text := block.text.replace(_PLACEHOLDERS[0], "").strip("\n").rstrip():
                 blocks.append(Block(block.kind, text, block.is_output))
-        return Writing(blocks, attachments, is_astray=bool(attachments and not blocks))
+        return Writing(blocks, attachments, elsewhere)
 
     return {id: answer(position, prompt) for position, (id, prompt) in enumerate(prompts.items())}
+
+
+def _prose_lines(documents: list[Document]) -> Iterator[str]:
+    blocks = (block for document in documents if document.form == "notebook" for block in document.blocks)
+    texts = (_TAG.sub("", block.text) for block in blocks if block.kind == "markdown" and not block.is_output)
+    return (line for text in texts for line in text.split("\n") if line.strip())
 
 
 def _sections(documents: list[Document]) -> Iterator[_Section]:
