@@ -101,7 +101,7 @@ class _Batch:
         self.handins = {
             handin.id: handin for handin in find_handins(job.inputs, ours, job.marker.slug, enrolled, known)
         }
-        self.secrets = [*job.inputs, *(path for path in ours if path.exists() or path == job.out.resolve())]
+        self.secrets = [*job.inputs, *filter(Path.exists, ours)]
         marking = digest_engine("foreign", "testing")  # and all beneath them, which no page is
         self.version = digest([job.marker.fingerprint, marking, digest_environment(), bytes([job.unconfined])])
 
@@ -142,14 +142,7 @@ class _Batch:
         """Settles who is in the class and what staff have typed. A fault in either shows before any marking."""
         job, journal = self.job, self.journal
         book = Gradebook(self._cohort(), self.options, journal, job.out)
-        for id, _ in job.written:
-            if id not in book.assignment.written:
-                raise UserError(f"There is no written question '{id}'", suggest(id, book.assignment.written))
-        worth: dict[str, float | None] = dict.fromkeys(
-            book.assignment.written if {"written", "all"} & {*job.forget} else ()
-        )
-        changes = ((Subject("points", question=id), points) for id, points in (worth | dict(job.written)).items())
-        journal.add(JournalEntry(s, points, author="--written") for s, points in changes if journal.value(s) != points)
+        self._set_points(book.assignment)
         self.notices += retire_deleted_marks(book, job.out)
         publisher = Publisher(book, self.store, job.out)
         self.options.save(journal, job.out)
@@ -159,12 +152,25 @@ class _Batch:
             self.store.note(COURSE_NOTE, bytes(job.marker.home))
         return publisher
 
+    def _set_points(self, assignment: Assignment) -> None:
+        """They are in the journal and not among the options, since a marker can set them too."""
+        job, journal = self.job, self.journal
+        wanted: dict[str, float | None] = {id: None for id in assignment.written if {"written", "all"} & {*job.forget}}
+        for id, points in job.written:
+            if id not in assignment.written:
+                raise UserError(f"There is no written question '{id}'", suggest(id, assignment.written))
+            wanted[id] = points
+        entries = (
+            JournalEntry(Subject("points", question=id), value, author="--written") for id, value in wanted.items()
+        )
+        journal.add(entry for entry in entries if journal.value(entry.subject) != entry.value)
+
     def _cohort(self) -> Cohort:
         job, store, tests = self.job, self.store, self.job.marker.fingerprint
         assignment = store.recall("assignment", Assignment, self.version) or self.marker.assignment
         self.before = before = check_same_assignment(self.before, assignment, self.journal, job.out)
         store.note("assignment", assignment, self.version)
-        brief = store.cached("brief", Brief, self.version, lambda: job.marker.brief(self.marker))
+        brief = store.cached("brief", Brief, self.version + job.marker.rubric, lambda: job.marker.brief(self.marker))
         cohort = Cohort(assignment, brief, version=self.version, tests=tests, release_hidden=job.release_hidden)
         if brief.is_otter:
             self.notices += survey_otter(cohort, before, list(self.handins.values()), self.options.skip_written)

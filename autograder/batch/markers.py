@@ -34,6 +34,8 @@ class LazyMarker:
     brief: Callable[[Marker], Brief]
     warm_modules: tuple[str, ...] = ()
     """What a sandbox can import while the marker is being opened."""
+    rubric: bytes = b""
+    """Its digest. A change to it marks nobody again."""
 
 
 def find_marker(name: str, out: Path, course: Path | None, seconds: int | None, memory_mb: int | None) -> LazyMarker:
@@ -64,8 +66,9 @@ def for_course(master: Master) -> LazyMarker:
 
     course = master.course
     data = [course.root / "data" / source.file for source in master.settings.data.values()]
-    fingerprint = digest_paths([master.folder, master.reference, course.seed_file, *data, *master.notebooks])
-    return LazyMarker(open_marker, master.slug, digest([master.slug.encode(), fingerprint]), course.root, brief)
+    paths = [master.folder, master.reference, course.seed_file, *data, *master.notebooks]
+    fingerprint = digest([master.slug.encode(), digest_paths(paths, but=master.rubric)])
+    return LazyMarker(open_marker, master.slug, fingerprint, course.root, brief, rubric=digest_paths([master.rubric]))
 
 
 def for_otter(path: Path, limits: Limits) -> LazyMarker:

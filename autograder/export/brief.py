@@ -13,8 +13,6 @@ from autograder.model.writing import Block, Brief, Rubric, RubricItem, WrittenQu
 from autograder.source.answers import AnswerFinder
 from autograder.source.documents import read_documents
 
-RUBRIC = "rubric.toml"
-
 _PROMPT_START = re.compile(r"^(?:#+ |\W*Written question)", re.MULTILINE)
 
 
@@ -51,7 +49,7 @@ def _template(master: Master, recording: Recording) -> list[Block]:
 
 
 def _read_rubrics(master: Master) -> dict[str, _Shipped]:
-    path, written = master.reference / RUBRIC, master.settings.written
+    path, written = master.rubric, master.settings.written
     shipped = read_toml(path, dict[str, _Shipped]) if path.exists() else {}
     for id, question in shipped.items():
         if id not in written:

@@ -116,6 +116,10 @@ class Master:
         return sorted(self.templates.glob("*.ipynb"))
 
     @property
+    def rubric(self) -> Path:
+        return self.reference / "rubric.toml"
+
+    @property
     def solution(self) -> str:
         return self.read(self.reference / "solution.py")
 

@@ -50,12 +50,12 @@ def digest(parts: Iterable[bytes]) -> bytes:
     return whole.digest()
 
 
-def digest_paths(paths: Iterable[Path]) -> bytes:
+def digest_paths(paths: Iterable[Path], but: Path | None = None) -> bytes:
     """Of files and folders, wherever they lie."""
     parts = []
     for root in paths:
         for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
             name = path.relative_to(root)
-            if path.is_file() and not any(map(is_clutter, name.parts)):
+            if path != but and path.is_file() and not any(map(is_clutter, name.parts)):
                 parts += [name.as_posix().encode(), path.read_bytes()]
     return digest(parts)

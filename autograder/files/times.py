@@ -5,7 +5,6 @@ import functools
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo
 
 _UNITS = {"minutes": "m|min|mins|minutes?", "hours": "h|hrs?|hours?", "days": "d|days?", "weeks": "w|weeks?"}
 _NUMERIC_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](?:\d{4}|\d\d)(?![\d/.-])")
@@ -46,6 +45,8 @@ def _split_zone(text: str) -> tuple[str, tzinfo | None]:
         return found[1], timezone(-offset if found[2] == "-" else offset)
     if not (found := re.fullmatch(r"(.+?)[\s\[]+([A-Za-z]+/[\w/+-]+)\]?", text)):
         return text, None
+    from zoneinfo import ZoneInfo  # which a student's check does without
+
     try:
         return found[1], ZoneInfo(found[2])
     except (KeyError, ValueError, OSError):

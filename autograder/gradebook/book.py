@@ -10,10 +10,11 @@ from autograder.files.text import printable
 from autograder.gradebook.cohort import Cohort, Delivery, Trail
 from autograder.gradebook.deadline import Deadline
 from autograder.gradebook.decisions import Decision, Standing
+from autograder.gradebook.enrolling import enrol
 from autograder.gradebook.journal import Journal, JournalEntry, Subject
 from autograder.gradebook.options import Options, TableCopies
 from autograder.gradebook.store import Store
-from autograder.gradebook.students import Student, enrol
+from autograder.gradebook.students import Student
 from autograder.lms.systems import read_roster
 from autograder.marking.marker import Summary
 from autograder.model.assignment import Assignment

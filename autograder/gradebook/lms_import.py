@@ -38,7 +38,7 @@ class LmsImport:
             return Target(self.system.new_header(wanted or names[0]))
         header, path = export.table.header, export.table.path
         titles = {text: found[1] for text in header if (found := re.fullmatch(self.system.assignment_column, text))}
-        if self.system.name == "Moodle":  # a worksheet is for one assignment
+        if self.system.is_one_assignment:
             names, wanted = list(titles), None
         for name in [wanted] if wanted else names:
             same = [text for text, title in titles.items() if _folded(name) in (_folded(title), _folded(text))]
@@ -93,7 +93,7 @@ class LmsImport:
 
     def _describe(self, scaled_to: float | None) -> Iterator[str]:
         lms, target, book = self.system.name, self.target, self.book
-        if target.column is not None or lms == "Moodle":
+        if target.column is not None or self.system.is_one_assignment:
             yield f"{self.name} fills the column '{target.header}'."
         else:
             fix = "name it with --column" if target.export else f"give {lms}'s export as --roster"
@@ -128,10 +128,7 @@ class LmsImport:
             notices.append("\n".join(["It fills these empty cells:", *filled]))
         elif filled:
             notices.append(f"It fills {len(filled):,} empty cells.")
-        has_comments = any(mark.comment and mark.row and self.system.old_comment(mark.row) is None for mark in marks)
-        if has_comments and self.system.name == "Moodle":
-            notices.append("The worksheet has no feedback column, so the comments are only in the feedback files.")
-        return notices if replaced or filled else ["It changes no score.", *notices]
+        return notices or ["It changes no score."]
 
     def _lacks(self, grades: list[Grade]) -> Iterator[str]:
         summed = [grade for grade in grades if grade.override is None]

@@ -21,6 +21,7 @@ class Moodle(System):
     name = "Moodle"
     key = "identifier"
     assignment_column = r"(?i)(Grade)"
+    is_one_assignment = True
 
     def handins(self, entries: list[Entry], enrolled: Container[str]) -> Iterator[Handin]:
         for entry, found in matches(_NAME, entries):
@@ -65,8 +66,10 @@ class Moodle(System):
         return ""
 
     def cautions(self, target: Target) -> list[str]:
-        if target.export:
+        if target.export and "feedbackcomments" in target.export.table.headings:
             return []
+        if target.export:
+            return ["The worksheet has no column of feedback comments, so those are only in the feedback files."]
         return [
             "Without the worksheet, the scores are not scaled and carry no comments. If students handed in as groups, "
             "upload nothing yet: a group's number may be another student's."

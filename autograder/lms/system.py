@@ -55,6 +55,8 @@ class System(ABC):
     excused = ""
     """What excuses a student in an import, if anything does."""
     quotes_all = False
+    is_one_assignment = False
+    """Whether its export and import are for one assignment, so that there is no column to choose."""
     takes_files = True
     """Whether it takes a zip of feedback."""
 

@@ -6,7 +6,7 @@ from support import SOLUTION, grades, table, with_double
 
 from autograder.batch.inputs import find_handins
 from autograder.files.archives import write_zip
-from autograder.gradebook.students import enrol
+from autograder.gradebook.enrolling import enrol
 from autograder.lms.systems import read_roster
 from autograder.model.errors import UserError
 from benchmarks.classes import ABSENT, LAYOUTS, Student, key, make_class

@@ -135,6 +135,18 @@ def test_grade_runs_meanwhile_and_a_resubmission_comes_back(graded, serve, sit):
     assert (set(column("status").values()), set(column("why").values())) == ({"ok"}, {"4"})
 
 
+def test_a_new_rubric_marks_nobody_again_and_moves_no_mark(graded, serve, sit, write):
+    graded({"a": "Mine."})
+    page = sit(server := serve())
+    start(page)
+    press(page, "2")
+    expect(page.locator("#score")).to_have_text("3 / 4")
+    server.stop()
+    write({"course/reference/toy/rubric.toml": "[why]\nitems = [{points = -4, comment = 'New.'}]"})
+    printed = graded({})
+    assert "Graded 0," in printed and "This folder keeps its own" in printed and column("why") == {"a": "3"}
+
+
 def test_marks_csv_works_beside_the_app(graded, serve, sit, write):
     graded({"a": "Mine."})
     write({"out/marks.csv": "student,why\na,1"})
