@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 PICTURE = "picture:"
 """Starts the address of a stored image. A digest and a suffix follow."""
 
-_POINTER = re.compile(r"(?i)\b(see|above|below|end|top|bottom|cells?|attached|next|previous)\b")
+_POINTER = re.compile(r"(?i)\b(see|above|below|end|top|bottom|cells?|attached|next|previous)\b|\.\.\.$")
 
 Change = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
@@ -50,7 +50,7 @@ class Writing(Struct, frozen=True, array_like=True):
 
     @property
     def may_point_away(self) -> bool:
-        """As "See the end of the notebook" does."""
+        """As "See the end of the notebook" does, or a stub that still ends in its dots."""
         return not self.blocks or (len(self.text) < 200 and bool(_POINTER.search(self.text)))
 
     @property

@@ -107,9 +107,9 @@ def test_submit_packs_linked_images_and_answers_from_the_other_file(course, essa
         save(folder, {name: work})
         report = pack(workspace, folder / name)
         documents, pictures = read_documents(read_path(Path(report.packed)))
-        assert sorted(pictures.values()) == [b"A", b"B", b"C"] and [d.name for d in documents if d.stored] == [
-            "notes.pdf"
-        ]
+        assert sorted(pictures.values()) == [b"A", b"B", b"C"] and [
+            Path(d.name).name for d in documents if d.stored
+        ] == ["notes.pdf"]
         assert "Packed answer `why` (" in report.text() and "Because [image] and [image]" in report.text()
         assert "shows gone.png, gone.pdf, which the marker will not see" in report.text()
         assert marker.read(lambda report=report: read_path(Path(report.packed))).review == ""
