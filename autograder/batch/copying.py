@@ -33,7 +33,8 @@ def earlier_work(paths: list[Path], ours: list[Path], slug: str) -> dict[str, Ha
     return found
 
 
-def note_likeness(book: Gradebook, store: Store, earlier: dict[str, Handin]) -> None:
+def note_likeness(book: Gradebook, store: Store, earlier: dict[str, Handin]) -> list[str]:
+    """Stores the findings for the report, and gives a notice if there are any."""
     assignment = book.assignment
     deliveries = {s: found for s in book.students if (found := book.delivery(s)) and not found.failure}
 
@@ -62,4 +63,7 @@ def note_likeness(book: Gradebook, store: Store, earlier: dict[str, Handin]) -> 
         return find_likeness(works, others, assignment.given_code)
 
     facts = [[(s.id, s.group, found.key) for s, found in deliveries.items()], {n: h.work for n, h in earlier.items()}]
-    store.cached(LIKENESS_NOTE, Likeness, digest([book.cohort.version, ascii(facts).encode()]), find)
+    likeness = store.cached(LIKENESS_NOTE, Likeness, digest([book.cohort.version, ascii(facts).encode()]), find)
+    alike = {name for ring in (*likeness.copies, *likeness.rings) for name in ring.students}
+    alike.update(name for pair in likeness.pairs for name in (pair.left, pair.right))
+    return [f"The report lists {len(alike):,} whose code is like a classmate's or a known solution."] if alike else []

@@ -212,7 +212,7 @@ class _Batch:
         results = ((id, store.result(key) if key else None) for id, key in keys.items())
         stamp = digest([self.version, msgspec.msgpack.encode(keys)])
         publisher.output.refresh("", stamp, lambda: {n: [file] for n, file in self.marker.class_files(results).items()})
-        note_likeness(book, store, self.earlier_work)
+        self.notices += note_likeness(book, store, self.earlier_work)
         publisher.write_report(notices)
 
         grades, earlier = publisher.in_order(), publisher.note_scores()

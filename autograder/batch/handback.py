@@ -46,9 +46,8 @@ def address(
         student, grade, _ = claimants[0]
         assert student.work
         if any(claimant.grade.is_held for claimant in claimants):
-            unsent.setdefault("need review" + ", or share a file with one who does" * (len(claimants) > 1), []).extend(
-                claimant.student.id for claimant in claimants
-            )
+            why = "need review, or share a file with one who does" if claimants[1:] else "need review"
+            unsent.setdefault(why, []).extend(claimant.student.id for claimant in claimants)
         elif len(claimants) > 1 or system.may_share(student.work, student.person):
             parcels[name] = Parcel(student, _common(student, [claimant.grade for claimant in claimants]), True)
         else:

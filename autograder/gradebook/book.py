@@ -99,16 +99,10 @@ class Gradebook:
         if grade.override is not None:  # a person has looked, and decided
             grade.score = None if grade.override == EXCUSED else grade.override
             doubts = [decision.outdated("override", "the override")]
-        if (
-            grade.score is not None
-            and grade.score > grade.max_score
-            and (grade.override or grade.manual or grade.written)
-        ):
+        is_by_hand = grade.override or grade.manual or grade.written
+        if is_by_hand and grade.score is not None and grade.score > grade.max_score:
             doubts.append(f"{number(grade.score)} is above the maximum of {number(grade.max_score)}.")
-        doubts += [
-            decision.value("suspect"),
-            student.unmatched,
-        ]
+        doubts += [decision.value("suspect"), student.unmatched]
         doubts = [printable(doubt) for doubt in doubts if doubt]
         if decision.awaits_release:
             self.releases.append(JournalEntry(Subject("release", student.id), doubts, decision.work, "reviewed"))
@@ -215,16 +209,12 @@ class Gradebook:
                 f"These were graded before the assignment last changed; grade them again: {listing(earlier)}."
             )
         for id, points in self.written.items():
-            shipped = self.cohort.brief.questions.get(id)
+            asked, copied = self.cohort.brief.questions.get(id), self.journal.first(Subject("rubric", question=id))
             if points != self.assignment.written[id]:
                 notices.append(f"{id} is worth {number(points)} in this folder, until --forget written.")
             if not points:
                 notices.append(f"The notebooks do not say what {id} is worth; give that with --written {id}=POINTS.")
-            elif (
-                shipped
-                and shipped.rubric.items
-                and self.journal.first(Subject("rubric", question=id)) not in (None, shipped.rubric)
-            ):
+            elif asked and asked.rubric.items and copied not in (None, asked.rubric):
                 notices.append(
                     f"The assignment's rubric for {id} has changed. This folder keeps its own; edit it in `mark`."
                 )

@@ -137,7 +137,7 @@ def test_the_report_names_copies_of_the_reference_and_of_earlier_years(page, gra
     write({f"class/ring{n}.py": SOLUTION + program("ring") for n in range(7)})
     write({"class/own.py": SOLUTION + program(1), "class/found.py": SOLUTION + program("published")})
     write({"class/heir.py": SOLUTION + program(2), "2030/old.py": SOLUTION + program(2), "2030/other.py": program(3)})
-    grade("class", "--against", "2030")
+    assert "The report lists 9 whose code" in grade("class", "--against", "2030")
     assert {row["score"] for row in grades(Path("out")).values()} == {"6"}
     page.goto((tmp_path / "out/report.html").as_uri())
     summaries = ["1 matches reference/toy/right/long.py", "1 matches 2030/old", "7 are a ring"]

@@ -25,8 +25,8 @@ function fail(error) {
 function update(old, fresh) {
   if (old.isEqualNode(fresh)) return;
   const isFrame = old.matches?.(":is(main, div, section, aside, form, button, span):not(.writing)");
-  const isAlike = isFrame && old.cloneNode().isEqualNode(fresh.cloneNode()) && old.childNodes.length === fresh.childNodes.length;
-  if (!isAlike) return old.replaceWith(fresh);
+  const isAlike = isFrame && old.cloneNode().isEqualNode(fresh.cloneNode());
+  if (!isAlike || old.childNodes.length !== fresh.childNodes.length) return old.replaceWith(fresh);
   const children = [...fresh.childNodes];
   [...old.childNodes].forEach((child, index) => update(child, children[index]));
 }
@@ -37,7 +37,9 @@ async function show(address, options, isBack) {
   if (!response.headers.get("Content-Type").startsWith("text/html")) throw new Error(text);
   const main = new DOMParser().parseFromString(text, "text/html").querySelector("main");
   if (!main) throw new Error(response.statusText);
-  for (const { id, open } of document.querySelectorAll("details[id]")) main.querySelector(`#${id}`)?.toggleAttribute("open", open);
+  for (const { id, open } of document.querySelectorAll("details[id]")) {
+    main.querySelector(`#${id}`)?.toggleAttribute("open", open);
+  }
   document.activeElement?.blur();
   update(document.querySelector("main"), main);
   for (const form of document.forms) form.reset();
@@ -58,8 +60,11 @@ function send(form, button) {
   return show(form.getAttribute("action") ?? shown, { method: "POST", body: fields });
 }
 
-const isEdited = (form) => [...form.elements].some((field) => "defaultValue" in field && field.value !== field.defaultValue && field.type !== "checkbox");
-const edited = (selector, except) => [...document.querySelectorAll(selector)].find((form) => form !== except && isEdited(form));
+function edited(selector, except) {
+  const isEdited = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
+  const forms = [...document.querySelectorAll(selector)].filter((form) => form !== except);
+  return forms.find((form) => [...form.querySelectorAll("input, textarea")].some(isEdited));
+}
 
 // What was typed is saved, or asked about, before anything else replaces the page.
 async function mayLeave(except) {
@@ -88,13 +93,17 @@ addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
   // A second click may come before the first has been answered, and then belongs to the button's successor.
   const page = shown;
-  const successor = () => [...document.querySelectorAll("form button")].find((button) => button.name && button.name === submitter.name && button.value === submitter.value);
+  const isSame = (button) => button.name && button.name === submitter.name && button.value === submitter.value;
+  const successor = () => [...document.querySelectorAll("form button")].find(isSame);
   queue(() => {
     if (!submitter) return send(form);
     const button = page === shown && (submitter.isConnected ? submitter : successor());
     return button && use(button);
   });
 });
+
+// The digits' row needs Shift on some keyboards, so it goes by the key's place.
+const nameOf = ({ code, key }) => /^Digit(\d)$/.exec(code)?.[1] ?? (key.length > 1 ? key : key.toLowerCase());
 
 addEventListener("keydown", (event) => {
   const field = event.target.closest("input, textarea");
@@ -104,10 +113,9 @@ addEventListener("keydown", (event) => {
     return event.preventDefault();
   }
   const isChord = event.ctrlKey || event.metaKey;
-  if (event.altKey || event.repeat || (isChord ? event.key !== "Enter" : field)) return;
+  if (event.altKey || event.repeat || (isChord ? event.key !== "Enter" || !field : field)) return;
   if (event.key === "Enter" && !isChord && event.target.matches(":is(a, button, summary):focus-visible")) return;
-  // The digits' row needs Shift on some keyboards.
-  const key = isChord ? "Control+Enter" : (/^Digit(\d)$/.exec(event.code)?.[1] ?? (event.key.length > 1 ? event.key : event.key.toLowerCase()));
+  const key = isChord ? "Control+Enter" : nameOf(event);
   const find = () => (field?.form?.isConnected ? field.form : document).querySelector(`[data-key~="${CSS.escape(key)}"]`);
   const element = find();
   if (!element && !waiting) return;
