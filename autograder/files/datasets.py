@@ -11,6 +11,7 @@ from autograder.model.assignment import DataFile, Dataset
 from autograder.model.errors import UserError, suggest
 
 _NUMBER = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?")
+_GROUPING = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3})")  # only a spreadsheet writes these spaces
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL")
 
@@ -77,14 +78,15 @@ def _columns(rows: list[list[str]], source: DataFile, path: Path) -> list[list[s
 
 def _numbers(cells: list[str], delimiter: str, column: str) -> list[str]:
     """With decimal points. A comma in one number, or a row of units, would turn a whole column into text."""
+    typed, cells = cells, [_GROUPING.sub("", cell).replace("\N{MINUS SIGN}", "-") for cell in cells]
     first, *rest = cells
     numbers = [cell for cell in rest if cell not in _MISSING]
     if not all(map(_NUMBER.fullmatch, numbers)):
-        return cells
+        return typed
     if numbers and first not in _MISSING and not _NUMBER.fullmatch(first):
         raise UserError(f"{column} has '{first}' above its numbers; remove that row, or empty the cell.")
     if not (commas := [cell for cell in cells if "," in cell and _NUMBER.fullmatch(cell)]):
-        return cells
+        return cells if numbers else typed
     is_decimal = all(cell.count(",") < 2 and "." not in cell for cell in cells)
     if delimiter == "," or not is_decimal or all(map(_THOUSANDS.fullmatch, commas)):
         raise UserError(f"{column} holds '{commas[0]}'; write numbers with a decimal point and without commas.")

@@ -57,6 +57,7 @@ class Visit:
 
     def page(self, name: str, rejected: Rejected | None = None, **values: Any) -> tuple[str, int]:
         values |= {"visit": self, "desk": self.desk, "book": self.desk.book, "url_for": url_for, "request": request}
+        values["onward"] = "" if rejected else "Enter"  # which is pressed by habit, and would hide the refusal
         page = environment(TEMPLATES).get_template(name).render(values, rejected=rejected and str(rejected))
         return page, 409 if rejected else 200
 

@@ -31,6 +31,10 @@ def test_a_table_as_people_save_it_is_tidied(course, content, options):
     assert table(course, content, options) == TIDY
 
 
+def test_a_spreadsheets_signs_and_spaces_leave_numbers_numbers(course):
+    assert table(course, "a;b\n1\xa0200,5;−x\n−0,75;−1\n2;y".encode()) == "a,b\n1200.5,−x\n-0.75,−1\n2,y\n".encode()
+
+
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [

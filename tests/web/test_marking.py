@@ -100,6 +100,7 @@ def test_two_markers_are_kept_apart_and_never_overwrite_unawares(graded, serve, 
     other.fill("[name=comment]", "My words.")
     press(other, "Escape", "3", "Enter")
     expect(other.locator(".rejected")).to_contain_text("The last mark is from one")
+    press(other, "Enter")  # by habit, whether before the refusal or after it
     expect(other.locator("#score")).to_have_text("3 / 4")
     expect(other.locator("[name=comment]")).to_have_value("My words.")
     press(other, "3")
