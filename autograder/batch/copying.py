@@ -36,7 +36,7 @@ def earlier_work(paths: list[Path], ours: list[Path], slug: str) -> dict[str, Ha
 def note_likeness(book: Gradebook, store: Store, earlier: dict[str, Handin]) -> list[str]:
     """Stores the findings for the report, and gives a notice if there are any."""
     assignment = book.assignment
-    deliveries = {s: found for s in book.students if (found := book.delivery(s)) and not found.failure}
+    keys = {student: key for student in book.students if (key := book.key(student))}
 
     def stored(key: bytes) -> str:
         return "\n\n".join(store.sources(key).values())
@@ -52,8 +52,8 @@ def note_likeness(book: Gradebook, store: Store, earlier: dict[str, Handin]) -> 
 
     def find() -> Likeness:
         works = [
-            Work(student.id, store.part(found.key, "fingerprints"), partial(stored, found.key), student.group)
-            for student, found in deliveries.items()
+            Work(student.id, store.part(key, "fingerprints"), partial(stored, key), student.group)
+            for student, key in keys.items()
         ]
         others = [
             outside(f"reference/{assignment.slug}/{name}", partial(str, code), True)
@@ -62,7 +62,7 @@ def note_likeness(book: Gradebook, store: Store, earlier: dict[str, Handin]) -> 
         others += [outside(name, partial(handed_in, handin), False) for name, handin in earlier.items()]
         return find_likeness(works, others, assignment.given_code)
 
-    facts = [[(s.id, s.group, found.key) for s, found in deliveries.items()], {n: h.work for n, h in earlier.items()}]
+    facts = [[(s.id, s.group, key) for s, key in keys.items()], {n: h.work for n, h in earlier.items()}]
     likeness = store.cached(LIKENESS_NOTE, Likeness, digest([book.cohort.version, ascii(facts).encode()]), find)
     alike = {name for ring in (*likeness.copies, *likeness.rings) for name in ring.students}
     alike.update(name for pair in likeness.pairs for name in (pair.left, pair.right))

@@ -59,8 +59,8 @@ class Publisher:
         return typed
 
     def settle(self, student: Student) -> None:
-        delivery = self.book.delivery(student)
-        summary = self.store.summary(delivery.key) if delivery and not delivery.failure else None
+        key = self.book.key(student)
+        summary = self.store.summary(key) if key else None
         if summary and student not in self.grades:
             self.struggles.hints.update(summary.hints)
             self.struggles.tests.update(summary.attempted)
@@ -134,7 +134,7 @@ class Publisher:
         writings = Writings(book.cohort, store)
 
         def details(student: Student) -> Details | None:
-            if not (key := self._key(student)):
+            if not (key := book.key(student)):
                 return None
             return Details(store.result(key), store.sources(key), writings.of(key))
 
@@ -142,7 +142,7 @@ class Publisher:
         page = report_page(
             book.counted, book.cohort.brief, grades, each, store.picture, self.struggles, likeness, notices
         )
-        facts = [grades, notices, likeness, book.written, book.cohort.version, [*map(self._key, book.students)]]
+        facts = [grades, notices, likeness, book.written, book.cohort.version, [*map(book.key, book.students)]]
         self.output.refresh(REPORT, digest([msgspec.msgpack.encode(facts)]), lambda: {REPORT: page})
         self.written.append(REPORT)
 
@@ -161,19 +161,15 @@ class Publisher:
         result = self.store.result(key)
         return result if self.book.cohort.release_hidden else result.for_student()
 
-    def _key(self, student: Student) -> bytes:
-        delivery = self.book.delivery(student)
-        return delivery.key if delivery and not delivery.failure else b""
-
     def _feedback(self, student: Student, grade: Grade) -> Feedback:
-        key = self._key(student)
+        key = self.book.key(student)
         if self.book.decision(student).value("suspect") in grade.review:  # the words may be for somebody else
             grade = replace(grade, comment="", remarks={})
         return Feedback(self.book.counted, grade, self.shown_result(key) if key else None)
 
     def _stamp(self, student: Student, grade: Grade) -> bytes:
         facts = [grade, self.book.written, self.book.cohort.release_hidden, self.book.assignment.title]
-        return digest([self._key(student), msgspec.msgpack.encode(facts)])
+        return digest([self.book.key(student), msgspec.msgpack.encode(facts)])
 
 
 def republish(out: Path) -> None:
@@ -181,7 +177,7 @@ def republish(out: Path) -> None:
     with lock(out, "publishing"), open_store(out) as store, open_journal(out) as journal:
         book = Gradebook.recall(journal, store, out)
         publisher = Publisher(book, store, out)
-        publisher.typed.mirror(journal, lambda student: student.work.work if student.work else "")
+        publisher.typed.mirror(journal, lambda student: student.work_digest)
         for student in book.students:
             publisher.settle(student)
         notices = publisher.write_tables(in_passing=True)

@@ -52,7 +52,7 @@ def judged_work(before: Cohort | None, student: Student) -> str:
     trail = trails.get(student.id) or (trails.get(student.person.id) if student.person else None)
     if trail and (trail.work or student.handin):
         return trail.work
-    return student.work.work if student.work else ""
+    return student.work_digest
 
 
 def carry_trails(before: Cohort | None, book: Gradebook) -> None:

@@ -49,10 +49,9 @@ class Pictures:
     def __init__(self, files: Files) -> None:
         self.files = files
         self.stored: Files = {}
-        self.shown: set[str] = set()
-        """The files that some text links to."""
+        self.shown: dict[str, str] = {}
+        """The files that some text links to, with their stored addresses."""
         self._by_name = {posixpath.basename(path).lower(): path for path in files}
-        self._addresses: dict[str, str] = {}
 
     def store(self, content: bytes, suffix: str) -> str:
         name = hashlib.sha256(content).hexdigest()[:32] + suffix.lower()
@@ -91,6 +90,5 @@ class Pictures:
         if not (path and found):
             return ""
         if found not in self.shown:
-            self.shown.add(found)
-            self._addresses[found] = PICTURE + self.store(self.files[found], posixpath.splitext(found)[1])
-        return self._addresses[found]
+            self.shown[found] = PICTURE + self.store(self.files[found], posixpath.splitext(found)[1])
+        return self.shown[found]

@@ -76,6 +76,11 @@ class Gradebook:
     def delivery(self, student: Student) -> Delivery | None:
         return self.cohort.deliveries[student.work.id] if student.work else None
 
+    def key(self, student: Student) -> bytes:
+        """Of their result in the store. Empty if they handed in nothing or the grader failed."""
+        delivery = self.delivery(student)
+        return delivery.key if delivery and not delivery.failure else b""
+
     def trail(self, student: Student) -> Trail:
         return self.cohort.trails.get(student.id) or Trail()
 
@@ -177,12 +182,13 @@ class Gradebook:
         grade.due = shown_time(due)
         if submitted:
             grade.submitted = shown_time(deadline.local(submitted))
-            grade.hours_late = deadline.lateness(submitted, due).total_seconds() / 3600
+            lateness = deadline.lateness(submitted, due)
+            grade.hours_late = lateness.total_seconds() / 3600
             grade.penalty = round(min(deadline.cost(submitted, due, grade.max_score), earned), DECIMALS)
             listed = self.trail(student).listed_time
             if grade.penalty and not typed and listed not in ("", shown_time(terms.submitted)):
                 doubts.append("Its time in the worksheet has changed, but the work has not; download that again.")
-            if typed and deadline.lateness(submitted, due) > _IMPLAUSIBLY_LATE:
+            if typed and lateness > _IMPLAUSIBLY_LATE:
                 doubts.append(f"The typed time makes it {grade.hours_late / 24:,.0f} days late.")
         elif student.work.late:
             doubts.append("Canvas calls it late but gives no time; put one under `submitted` in marks.csv.")

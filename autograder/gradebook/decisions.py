@@ -29,7 +29,7 @@ class Standing(NamedTuple):
 class Decision:
     def __init__(self, journal: Journal, student: Student, trail: Trail) -> None:
         self.journal, self.student, self.trail = journal, student, trail
-        self.work = student.work.work if student.work else ""
+        self.work = student.work_digest
 
     def own(self, kind: str, question: str = "") -> JournalEntry | None:
         entry = self.journal.last(Subject(kind, self.student.id, question))
@@ -72,9 +72,7 @@ class Decision:
 
     def comments(self, id: str) -> list[str]:
         """What the tables say of one question."""
-        entries = (
-            self.journal.value(Subject("typed_comment", s.id, id)) for s in self.student.partners or [self.student]
-        )
+        entries = (self.journal.value(Subject("typed_comment", s.id, id)) for s in self.student.team)
         return [*dict.fromkeys(filter(None, entries))]
 
     def regrade(self, id: str, automatic: float) -> tuple[Regrade | None, str]:

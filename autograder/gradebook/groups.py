@@ -37,23 +37,22 @@ def join_groups(students: list[Student], table: Table, has_roster: bool) -> list
     members: dict[str, dict[Student, None]] = {}
     listed: dict[Student, str] = {}
     names: dict[str, str] = {}
+    added: dict[str, Student] = {}  # those whom only this table names
     for row in table.rows:
         if not row.cells[column]:
             continue
         if not (person := person_in(row)):
             raise row.refuse("there is no id; add the student's, or remove the row")
         group = names.setdefault(caseless(row.cells[column]), printable(row.cells[column]))
-        found = directory.find(person.id, *person.aliases)
-        if len(found) > 1:
-            raise row.refuse(f"'{person.id}' may be {found[0].id} or {found[1].id}; use the id from grades.csv")
+        found = directory.at_most_one(person, row)
         if not found and has_roster:
             strangers.append(person.id)
             continue
-        if not found:
-            found = [student for student in listed if student.id == person.id and not student.handin]
-        if not found:
-            students.append(Student(printable(person.id), None, person))
-        student = found[0] if found else students[-1]
+        student = found[0] if found else added.get(person.id)
+        if not student:
+            student = Student(printable(person.id), None, person)
+            added[student.id] = student
+            students.append(student)
         if listed.setdefault(student, group) != group:
             raise row.refuse(f"{student.id} is also in the group {listed[student]}; keep only one")
         members.setdefault(group, {})[student] = None

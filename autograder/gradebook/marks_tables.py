@@ -165,9 +165,8 @@ class MarksTables:
 
     def _students(self, row: Row, person: Person, must_tell: bool) -> list[Student]:
         """One student, or all the members of a group."""
-        found = self._directory.find(person.id, *person.aliases)
-        if len(found) > 1 and must_tell:
-            raise row.refuse(f"'{person.id}' may be {found[0].id} or {found[1].id}; use the id from grades.csv")
+        directory = self._directory
+        found = directory.at_most_one(person, row) if must_tell else directory.find(person.id, *person.aliases)
         return found or self._groups.get(caseless(person.id), [])
 
     def _someone_else(self, student: Student, person: Person) -> Student | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.files.handins import Receipt
+from autograder.files.tables import Row
 from autograder.files.text import printable
 from autograder.gradebook.index import Index, spellings
 from autograder.lms.rosters import Person
@@ -31,6 +32,15 @@ class Student:
         return printable((self.person and self.person.name) or (self.handin.name if self.handin else ""))
 
     @property
+    def team(self) -> list["Student"]:
+        """All who share the work, even if that is this student alone."""
+        return self.partners or [self]
+
+    @property
+    def work_digest(self) -> str:
+        return self.work.work if self.work else ""
+
+    @property
     def ids(self) -> list[str]:
         return [id for known in (self.handin, self.person) if known for id in (known.id, *known.aliases)]
 
@@ -44,6 +54,13 @@ class Directory:
 
     def find(self, *ids: str) -> list[Student]:
         return self._exact.find(*ids) or self._any.find(*ids)
+
+    def at_most_one(self, person: Person, row: Row) -> list[Student]:
+        """Whom a table's row is for. A row that fits several is refused."""
+        found = self.find(person.id, *person.aliases)
+        if len(found) > 1:
+            raise row.refuse(f"'{person.id}' may be {found[0].id} or {found[1].id}; use the id from grades.csv")
+        return found
 
     def called(self, name: str) -> list[Student]:
         return self._names.find(*spellings(name)[:1])

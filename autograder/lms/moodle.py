@@ -78,8 +78,8 @@ class Moodle(System):
     def protects(self, target: Target, row: Row) -> str:
         return "have a locked grade" if row.get("gradecanbechanged") == "No" else ""
 
-    def old_comment(self, row: Row) -> str | None:
-        return row.get("feedbackcomments") if "feedbackcomments" in row.table.headings else None
+    def old_comment(self, row: Row) -> str:
+        return row.get("feedbackcomments")
 
     def rows(self, target: Target, marks: list[ImportRow], maximum: float) -> list[list[str]]:
         """An empty feedback cell would erase a comment in Moodle, so the worksheet's other cells are kept."""

@@ -101,9 +101,9 @@ class System(ABC):
         """Why this student's cell must stay as it is, if so."""
         return ""
 
-    def old_comment(self, row: Row) -> str | None:
-        """The comment that the import would replace, as HTML. None if the import has no comments."""
-        return None
+    def old_comment(self, row: Row) -> str:
+        """The comment that the import would replace, as HTML."""
+        return ""
 
     @abstractmethod
     def rows(self, target: Target, marks: list[ImportRow], maximum: float) -> list[list[str]]: ...

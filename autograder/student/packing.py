@@ -53,9 +53,8 @@ def pack(workspace: Workspace, file: Path | None, live: Submission | None = None
     report = workspace.check(replace(packed, review=work.review))
     warnings += _kernel_warnings(workspace, report.result, packed, live)
     answers = written.answers(files)
-    warnings += filter(
-        None, (answer_warning(id, writing, files, written.unpacked(files)) for id, writing in answers.items())
-    )
+    unpacked = written.unpacked(files) if answers else []
+    warnings += filter(None, (answer_warning(id, writing, files, unpacked) for id, writing in answers.items()))
     warnings += _staleness(workspace, saved, is_live=bool(live)) if answers and work.is_notebook else []
     shown = {
         id: f"({len(writing.text.split())} words) {excerpt(writing, 20)}"

@@ -44,9 +44,9 @@ def next_unmarked(id: str) -> ResponseReturnValue:
     after = desk.by_handle.get(request.args.get("after", ""))
     start = desk.places[id].get(after, 0) if after else 0
     # One who is passed over comes up last. Others with the same answer may still need a mark of their own.
-    is_skipped = after in desk.keys and after and not desk.standing(after, id).is_done
+    first = 1 if after and after in desk.keys and not desk.standing(after, id).is_done else 0
     held = desk.claims.others(visit.browser)
-    for step in range(bool(is_skipped), len(piles) + bool(is_skipped)):
+    for step in range(first, first + len(piles)):
         pile = piles[(start + step) % len(piles)]
         student = next((student for student in pile if not desk.standing(student, id).is_done), None)
         if student and (id, pile[0].id) not in held:
@@ -63,7 +63,10 @@ def answer(id: str, handle: str) -> ResponseReturnValue:
         abort(404)
     if request.method == "POST":
         try:
-            (_edit_rubric if "rubric" in request.form else _mark)(visit, id, student)
+            if "rubric" in request.form:
+                _edit_rubric(visit, id)
+            else:
+                _mark(visit, id, student)
         except Rejected as reason:
             rejected = reason
         else:
@@ -79,7 +82,6 @@ def answer(id: str, handle: str) -> ResponseReturnValue:
         writing=desk.writing(student, id),
         standing=desk.standing(student, id),
         together=_together(visit, id, student),
-        identical=len(pile),
         holder=visit.claim((id, pile[0].id)),
         rubric=rubric,
         uses=Counter(item for other in desk.keys for item in desk.standing(other, id).mark.items),
@@ -96,7 +98,7 @@ def _state(standing: Standing) -> tuple[object, ...]:
 def _together(visit: Visit, id: str, student: Student) -> list[Student]:
     """Those whom one mark serves: they gave the same answer, and so far it stands the same for them."""
     desk = visit.desk
-    pile = student.partners or [student] if "alone" in request.args else desk.piles[id][desk.places[id][student]]
+    pile = student.team if "alone" in request.args else desk.piles[id][desk.places[id][student]]
     state = _state(desk.standing(student, id))
     return [other for other in pile if _state(desk.standing(other, id)) == state]
 
@@ -130,7 +132,7 @@ def _mark(visit: Visit, id: str, student: Student) -> None:
     if form.get("do") == "clear":
         mark = HandMark(comment=comment)
     together = _together(visit, id, student)
-    visit.save(JournalEntry(Subject("mark", s.id, id), mark, desk.book.decision(s).work) for s in together)
+    visit.save(JournalEntry(Subject("mark", s.id, id), mark, s.work_digest) for s in together)
 
 
 def _full_marks(rubric: Rubric) -> int | None:
@@ -158,7 +160,7 @@ def _own_rubric(visit: Visit, id: str) -> None:
         journal.add([JournalEntry(subject, visit.desk.book.rubric(id), author="rubric.toml")])
 
 
-def _edit_rubric(visit: Visit, id: str, student: Student) -> None:
+def _edit_rubric(visit: Visit, id: str) -> None:
     book = visit.desk.book
     rubric, most = book.rubric(id), book.written[id]
     if request.form["rubric"] != version(rubric, most):

@@ -11,7 +11,7 @@ from autograder.batch.output import own_tables
 from autograder.files.digests import digest
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.decisions import Standing
-from autograder.gradebook.journal import open_journal
+from autograder.gradebook.journal import Subject, open_journal
 from autograder.gradebook.store import open_store
 from autograder.gradebook.students import Student
 from autograder.gradebook.writings import Writings
@@ -48,14 +48,17 @@ class Desk:
                 return self._load()
             self._version = version
         for entry in journal.since(self._known) if self._known != journal.length else ():
-            student = self.by_id.get(entry.subject.student)
-            for changed in (
-                (student.partners or [student]) if student else [] if entry.subject.student else self.students
-            ):
+            for changed in self._affected(entry.subject):
                 self._grades.pop(changed, None)
                 for standings in self._standings.values():
                     standings.pop(changed, None)
         self._known = journal.length
+
+    def _affected(self, subject: Subject) -> list[Student]:
+        if not subject.student:  # a rubric, or a question's points
+            return self.students
+        student = self.by_id.get(subject.student)
+        return student.team if student else []
 
     def _load(self) -> None:
         version, notes = self.journal.version(), self.journal.notes_digest()
@@ -68,7 +71,7 @@ class Desk:
         self.students = sorted(book.students, key=self.handles.__getitem__)
         self.by_handle = {handle: student for student, handle in self.handles.items()}
         self.by_id = {student.id: student for student in book.students}
-        self.keys = {s: found.key for s in self.students if (found := book.delivery(s)) and not found.failure}
+        self.keys = {student: key for student in self.students if (key := book.key(student))}
         self._summaries: dict[bytes, Summary] = {}
         self._grades: dict[Student, Grade] = {}
         self._standings: dict[str, dict[Student, Standing]] = {id: {} for id in book.written}
@@ -83,7 +86,7 @@ class Desk:
         for student in self.keys:
             writing = self.writing(student, id)
             # An answer that is not in its place may be anywhere, so it is nobody else's.
-            same = self.book.decision(student).work if writing.is_astray else writing_digest(writing)
+            same = student.work_digest if writing.is_astray else writing_digest(writing)
             piles.setdefault(same, []).append(student)
             texts[same] = writing.text[:5000]
         blank = [piles.pop("")] if "" in piles else []

@@ -33,9 +33,10 @@ class Guard:
         host = socket.gethostname() if self.host in _EVERYWHERE else self.host
         return f"http://{f'[{host}]' if ':' in host else host}:{self.port}/?token={self.token}"
 
-    def cookie(self, name: str) -> str:
+    @property
+    def cookie(self) -> str:
         """A browser sends a host's cookies to all its ports."""
-        return f"{name}-{self.port}"
+        return f"token-{self.port}"
 
     def refusal(self) -> Response | None:
         has_token = self._is_token(request.args.get("token", ""))
@@ -45,7 +46,7 @@ class Guard:
             reason = "This is not the server's own name."
         elif origin not in (None, request.host_url.rstrip("/")) or not (site in ("same-origin", "none") or is_visit):
             reason = "Another site cannot use this app."
-        elif not (has_token or self._is_token(request.cookies.get(self.cookie("token"), ""))):
+        elif not (has_token or self._is_token(request.cookies.get(self.cookie, ""))):
             reason = "Open the address that `autograder mark` printed, with its token."
         elif request.method != "GET" and not origin:  # every browser names it
             reason = "A change must come from the app's own page."
@@ -55,7 +56,7 @@ class Guard:
 
     def seal(self, response: Response) -> Response:
         if response.status_code != 403 and self._is_token(request.args.get("token", "")):
-            response.set_cookie(self.cookie("token"), self.token, httponly=True, samesite="Strict")
+            response.set_cookie(self.cookie, self.token, httponly=True, samesite="Strict")
         response.headers["Content-Security-Policy"] = _POLICY
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "same-origin"

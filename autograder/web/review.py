@@ -43,7 +43,7 @@ def student(handle: str) -> ResponseReturnValue:
     if request.method == "POST":
         try:
             if "question" in request.form:
-                _regrade(visit, request.form["question"], shown.partners or [shown])
+                _regrade(visit, request.form["question"], shown.team)
                 return redirect(request.path, 303)
             _accept(visit, shown)
             return redirect(url_for(".next_flagged", after=handle), 303)
@@ -60,7 +60,7 @@ def student(handle: str) -> ResponseReturnValue:
         holder=visit.claim(shown.id),
         seen=_doubts_seen(desk, shown),
         regrade_of=lambda id: _regrade_of(desk, shown, id),
-        regrade_seen=lambda id: _regrades_seen(desk, id, shown.partners or [shown]),
+        regrade_seen=lambda id: _regrades_seen(desk, id, shown.team),
     )
 
 
@@ -114,7 +114,7 @@ def _failure_groups(desk: Desk) -> dict[tuple[str, str], list[Student]]:
 
 
 def _doubts_seen(desk: Desk, student: Student) -> str:
-    return version(desk.book.decision(student).work, desk.grade(student).review, desk.grade(student).score)
+    return version(student.work_digest, desk.grade(student).review, desk.grade(student).score)
 
 
 def _accept(visit: Visit, student: Student) -> None:
@@ -124,7 +124,7 @@ def _accept(visit: Visit, student: Student) -> None:
     if desk.grade(student).status == "error":
         raise Rejected("There is no score to accept. Run `autograder grade` again.")
     entries = []
-    for member in student.partners or [student]:
+    for member in student.team:
         decision = desk.book.decision(member)
         earlier = decision.own("accept")
         if doubts := [doubt for doubt in desk.grade(member).review if doubt in desk.grade(student).review]:
@@ -156,5 +156,5 @@ def _regrade(visit: Visit, id: str, students: list[Student]) -> None:
     for member in students:
         if (summary := desk.summary(member)) and id in summary.questions:
             regrade = Regrade(score, comment, summary.questions[id]) if comment else None
-            entries.append(JournalEntry(Subject("regrade", member.id, id), regrade, desk.book.decision(member).work))
+            entries.append(JournalEntry(Subject("regrade", member.id, id), regrade, member.work_digest))
     visit.save(entries)
