@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/autograder demo
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -rs -n auto
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

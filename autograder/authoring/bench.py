@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
 from autograder.files.archives import Files
-from autograder.files.course import Master
+from autograder.files.course import SOLUTION, Master
 from autograder.marking.course_marker import CourseMarker
 from autograder.marking.recording import Question
 from autograder.marking.reference import subject_of
@@ -14,6 +14,7 @@ from autograder.model.results import CaseResult, QuestionResult, Result, number
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import GraderFailure, cores, run_jobs
 from autograder.source.choosing import choose
+from autograder.source.starter import Starter
 
 T = TypeVar("T")
 
@@ -60,7 +61,15 @@ class Bench:
     def names_in(self, question: Question) -> set[str]:
         """The student's functions and classes that a question uses."""
         names = self.marker.recording.names
-        return {*question.names, subject_of(question.id, names)}.intersection(names)
+        return {*question.names, subject_of(question, names)}.intersection(names)
+
+    def submission(self, changed: dict[str, str] | None = None) -> Files:
+        """The reference as a student's files, the main one first, with any that are `changed` in their place."""
+        sources = self.master.sources | (changed or {})
+        names = self.marker.recording.names
+        homes = Starter(self.master.sources, names, {}).homes if self.master.settings.modules else {}
+        imports = "".join(f"\nfrom {file.removesuffix('.py')} import {name}" for name, file in homes.items())
+        return {name: (source + imports * (name == SOLUTION)).encode() for name, source in sources.items()}
 
     def mark(self, sandbox: Sandbox, files: Files, only: Collection[str] = ()) -> Result:
         """Grades the first of the files."""

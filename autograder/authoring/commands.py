@@ -5,11 +5,13 @@ from argparse import Namespace
 from rich.console import Console
 
 from autograder.authoring import scaffold
+from autograder.authoring.update import apply_update, plan_update
 from autograder.authoring.verify import verify
 from autograder.export.build import build
 from autograder.files.course import Course
 from autograder.files.text import printable
 from autograder.marking import recorder, session
+from autograder.model.errors import UserError
 from autograder.model.results import number
 from autograder.reports.terminal import print_table
 
@@ -33,6 +35,34 @@ def start_course(options: Namespace) -> None:
 def start_assignment(options: Namespace) -> None:
     print(*scaffold.new(options.slug, options.course), sep="\n")
     print(f"Edit these, and test them with `autograder verify {options.slug}`.")
+
+
+def update_course(options: Namespace) -> None:
+    course, bank = scaffold.own_course(options.course, "update"), Course.bundled()
+    if course == bank:
+        raise UserError(f"{course.root} is the bank itself", "run this in a course that `autograder init` made.")
+    update = plan_update(course, bank)
+    if not options.dry_run:
+        apply_update(course, bank, update)
+    replaced = [name for name, new in update.changes.items() if new is not None and name not in update.added]
+    verb = (lambda done: f"Would be {done}") if options.dry_run else str.capitalize
+    lists = {
+        verb("replaced"): replaced,
+        verb("added"): update.added,
+        verb("removed"): [name for name, new in update.changes.items() if new is None],
+        f"Left alone, since you and the bank both changed them (see {bank.root})": update.both_changed,
+        "Left alone, since you changed them. The bank has nothing new in them": update.own_changes,
+        "Not updated at all": [f"{slug}: {reason}." for slug, reason in update.held_back.items()],
+    }
+    for heading, names in lists.items():
+        if names:
+            print(printable("\n  ".join([f"{heading} ({len(names)}):", *names])))
+    if update.backup:
+        print(f"The files as they were are in {update.backup}.")
+    if not update.changes:
+        print("There is nothing to replace.")
+    elif not options.dry_run:
+        print("Run `autograder build --out dist`, then `autograder verify`.")
 
 
 def verify_each(options: Namespace) -> bool:

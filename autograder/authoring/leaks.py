@@ -12,14 +12,18 @@ from autograder.authoring.bench import Bench, Finding
 from autograder.files.archives import Files
 from autograder.files.course import CHECKS
 from autograder.marking.course_marker import RECORDING
+from autograder.marking.exchange import is_data
 from autograder.marking.recording import Recording
 from autograder.marking.session import HIDDEN_TESTS
+from autograder.protocol import wire
 from autograder.source import syntax
+from autograder.source.facts import facts_of
 from autograder.source.reading import parse_file
 from autograder.source.stubs import Stubs
 
 _PRIVATE_FILES = ("solution.py", "mistakes.py", "seed.txt", "rubric.toml", HIDDEN_TESTS)
 _FENCE = re.compile(r"^```.*?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_EQUATED = re.compile(r"""\.variable\(["'](\w+)["']\) *== *(?:[-\d"'\[({]|(?:pytest\.)?approx)""")
 _SMALLEST_BODY = 6  # expressions; anyone might write a shorter one
 _COPIED_SHARE = 0.8
 
@@ -29,6 +33,7 @@ def find_leaks(bench: Bench, files: Files) -> list[Finding]:
     shipped = Recording.decode(files[f"{CHECKS}/{RECORDING}"])
     if any(case.hidden for question in shipped.questions for case in question.cases):
         leaks.append(f"{CHECKS}/{RECORDING} holds the answers to hidden tests.")
+    leaks += _given_away(bench, files)
     secrets, bodies, rows = dict(_secrets(bench)), dict(_bodies(bench)), _held_out_rows(bench)
     for name, content in files.items():
         if name.startswith(f"{ENGINE.name}/"):
@@ -43,6 +48,36 @@ def find_leaks(bench: Bench, files: Files) -> list[Finding]:
         found += [f"held-out rows of '{table}'" for table, held_out in rows.items() if held_out & lines]
         leaks += [f"{name} holds {what}." for what in dict.fromkeys(found)]
     return [Finding("leak", leak) for leak in leaks]
+
+
+def shown_variables(recording: Recording, hidden: bool) -> list[str]:
+    """Those whose value the public tests compare, or the hidden ones."""
+    answers = (
+        a for question in recording.questions for case in question.cases if case.hidden == hidden for a in case.answers
+    )
+    compared = {a.call.name for a in answers if a.compared and a.call.is_global and is_data(wire.decode(a.value))}
+    return [name for name in recording.variables if name in compared]
+
+
+def _given_away(bench: Bench, files: Files) -> Iterator[str]:
+    """A variable's value is the whole answer, so it can be copied from wherever it stands."""
+    recording = bench.marker.recording
+    for name in {*shown_variables(recording, hidden=False)}.intersection(shown_variables(recording, hidden=True)):
+        yield f"A public test ships the value of `{name}`, which a hidden test asks for. Check its form with `student`."
+    assignments = {
+        _squeezed(ast.unparse(node).encode()): name
+        for source in bench.master.sources.values()
+        for node in ast.parse(source).body
+        for name in facts_of(node, ()).binds.intersection(recording.variables)
+    }
+    for file, content in files.items():
+        if file.endswith((".md", ".py")) and not file.startswith(f"{ENGINE.name}/"):
+            pieces = {_squeezed(piece.partition(b"#")[0]) for piece in re.split(rb"[`\n]", content)}
+            names = [name for text, name in assignments.items() if text in pieces]
+            names += [
+                name for name in _EQUATED.findall(content.decode(errors="replace")) if name in recording.variables
+            ]
+            yield from (f"{file} holds the value of `{name}`." for name in dict.fromkeys(names))
 
 
 def _secrets(bench: Bench) -> Iterator[tuple[bytes, str]]:
@@ -64,12 +99,24 @@ def _held_out_rows(bench: Bench) -> dict[str, set[bytes]]:
 
 
 def _bodies(bench: Bench) -> Iterator[tuple[str, list[ast.stmt]]]:
-    given = Stubs(bench.master.solution, bench.marker.recording.names).whole
-    for node in ast.walk(ast.parse(bench.master.solution)):
-        if isinstance(node, ast.FunctionDef) and not any(g.lineno <= node.lineno <= (g.end_lineno or 0) for g in given):
-            body = node.body[1:] if ast.get_docstring(node) else node.body
-            if sum(_shapes(body).values()) >= _SMALLEST_BODY:
-                yield f"the body of {node.name} (solution.py, line {node.lineno})", body
+    recording = bench.marker.recording
+    for file, source in bench.master.sources.items():
+        tree = ast.parse(source)
+        given = Stubs(source, recording.names).whole
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef):
+                what, body = f"the body of {node.name}", node.body[1:] if ast.get_docstring(node) else node.body
+            elif (
+                isinstance(node, ast.Assign)
+                and node in tree.body
+                and (names := facts_of(node, ()).binds.intersection(recording.variables))
+            ):
+                what, body = f"the code of {min(names)}", [node]
+            else:
+                continue
+            is_given = any(whole.lineno <= node.lineno <= (whole.end_lineno or 0) for whole in given)
+            if not is_given and sum(_shapes(body).values()) >= _SMALLEST_BODY:
+                yield f"{what} ({file}, line {node.lineno})", body
 
 
 def _blocks(name: str, content: bytes) -> Iterator[list[ast.stmt]]:

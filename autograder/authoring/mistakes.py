@@ -6,6 +6,7 @@ from math import isclose
 
 from autograder.authoring.bench import MISSED, Bench, Finding, cause, earned, marked_down, undetermined
 from autograder.files.archives import Files
+from autograder.files.course import SOLUTION
 from autograder.marking.reference import Mistake, Reference, subject_of
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import QuestionResult, Result, number
@@ -66,14 +67,15 @@ class WrongAnswer:
 
 def wrong_answers(bench: Bench) -> list[WrongAnswer]:
     master = bench.master
-    mistakes = Reference(master).mistakes
+    recording, questions = bench.marker.recording, {question.id: question for question in bench.questions}
+    mistakes = [mistake for mistake in Reference(master, recording.supplies).mistakes if mistake.question in questions]
     if not mistakes:
         return []
     body = ast.parse(master.read(master.reference / f"{_MODULE}.py")).body
     labels = {getattr(node, "name", ""): _take_labels(node) for node in body}
     idle = ast.parse(_IDLE_DECORATOR).body[0]
     body = [idle if str(getattr(node, "module", "")).startswith("autograder.testing") else node for node in body]
-    facts = [facts_of(node, ["solution"]) for node in body]
+    facts = [facts_of(node, [name.removesuffix(".py") for name in master.sources]) for node in body]
     for node, fact in zip(body, facts, strict=True):
         fact.passive |= isinstance(node, ast.Import | ast.ImportFrom)  # or every mistake would need all the others
     dependencies = Dependencies(facts)
@@ -83,17 +85,24 @@ def wrong_answers(bench: Bench) -> list[WrongAnswer]:
 
     answers = []
     for mistake in mistakes:
-        name = subject_of(mistake.question, bench.marker.recording.names)
-        others = [f"from solution import {other}" for other in bench.marker.recording.names if other != name]
+        name = subject_of(questions[mistake.question], recording.names)
+        lines = [f"from solution import {other}" for other in recording.names if other != name]
+        lines += [
+            f"from {_MODULE} import {mistake.name} as {name}",
+            *[f"{name} = {name}()"] * (name in recording.variables),
+        ]
         files = {
-            "submission.py": "\n".join([*others, f"from {_MODULE} import {mistake.name} as {name}"]),
+            "submission.py": "\n".join(lines),
             f"{_MODULE}.py": "\n".join(ast.unparse(body[index]) for index in dependencies.needed_for([mistake.name])),
-            "solution.py": bench.master.solution,
+            **master.sources,
+            SOLUTION: "".join(f"from {m.removesuffix('.py')} import *\n" for m in master.settings.modules)
+            + master.solution,
         }
         slow: dict[str, float] = {}
         keeps = [needs[mistake.question], name]
         if mistake.question in costs:
             slow = dict(map(_declared, labels.get(mistake.name, [])[1:])) | {mistake.question: mistake.earns}
+            slow = {id: share for id, share in slow.items() if id not in recording.removed}
             for id in slow.keys() - costs:
                 raise UserError(f"The slow solution {mistake.name} is of '{id}', not a cost; {suggest(id, costs)}")
             keeps += [id for id, names in uses.items() if name in names]

@@ -2,8 +2,12 @@
 
 import ast
 import copy
+import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
+
+from autograder.files.course import SOLUTION
+from autograder.source.given import unmarked
 
 _OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.Gt), ast.LtE: (ast.Lt, ast.GtE), ast.Gt: (ast.GtE, ast.Lt), ast.GtE: (ast.Gt, ast.LtE),
@@ -19,6 +23,8 @@ _PAIRS = (
 )
 _OPPOSITES = {a: b for pair in _PAIRS.split() for a, b in (pair.split("/"), pair.split("/")[::-1])}
 _FORGETTABLE = ("abs", "sqrt", "sign", "sort", "sorted", "reversed", "unique")
+_PICKS = (ast.Assign, ast.List, ast.Set, ast.Tuple)
+"""Where a lone letter may be a quiz's answer."""
 # Students are not marked on these.
 _UNMARKED = ("annotation", "returns", "decorator_list", "exc", "msg")
 
@@ -32,21 +38,22 @@ class Mutant(NamedTuple):
     statement: int
     """The position of the top-level statement that holds it."""
     source: str
+    file: str = SOLUTION
 
 
-def mutants(source: str, given: Collection[str] = ()) -> list[Mutant]:
-    """Every mutant, by line. The signatures of the `given` functions and classes are in the stub, and are left."""
-    tree, found = ast.parse(source), {}
+def mutants(source: str, graded: Collection[str] = (), file: str = SOLUTION) -> list[Mutant]:
+    """Every mutant, by line. What the stub holds is left: given code, and the signatures of the `graded` names."""
+    tree, found, given = ast.parse(source), {}, unmarked(source).given
 
     def visit(parent: ast.AST, statement: ast.AST, scope: tuple[str, ...], position: int) -> None:
         if isinstance(parent, ast.FunctionDef | ast.ClassDef):
             scope = (*scope, parent.name)
         for field, value in ast.iter_fields(parent):
-            if field in _UNMARKED or (isinstance(value, ast.arguments) and _is_in_stub(scope, given)):
+            if field in _UNMARKED or (isinstance(value, ast.arguments) and _is_in_stub(scope, graded)):
                 continue
             slots: Any = value if isinstance(value, list) else vars(parent)
             for key in range(len(value)) if isinstance(value, list) else [field]:
-                if not isinstance(node := slots[key], ast.AST):
+                if not isinstance(node := slots[key], ast.AST) or (isinstance(node, ast.stmt) and node.lineno in given):
                     continue
                 shown = node if isinstance(node, ast.stmt) else statement
                 index = int(key) if parent is tree else position
@@ -56,7 +63,7 @@ def mutants(source: str, given: Collection[str] = ()) -> list[Mutant]:
                     now, text = _head(change if shown is node else shown), ast.unparse(tree)
                     slots[key] = node
                     line = getattr(node, "lineno", 0)
-                    found[text] = Mutant(".".join(scope), was, now, line, index, text)
+                    found[text] = Mutant(".".join(scope), was, now, line, index, text, file)
                 visit(node, shown, scope, index)
 
     visit(tree, tree, (), 0)
@@ -64,8 +71,8 @@ def mutants(source: str, given: Collection[str] = ()) -> list[Mutant]:
     return sorted(found.values(), key=lambda mutant: mutant.line)
 
 
-def _is_in_stub(scope: tuple[str, ...], given: Collection[str]) -> bool:
-    return bool(scope) and scope[0] in given and (not scope[-1].startswith("_") or scope[-1].endswith("__"))
+def _is_in_stub(scope: tuple[str, ...], graded: Collection[str]) -> bool:
+    return bool(scope) and scope[0] in graded and (not scope[-1].startswith("_") or scope[-1].endswith("__"))
 
 
 def _head(statement: ast.AST) -> str:
@@ -89,6 +96,8 @@ def _changes(node: ast.AST, parent: ast.AST) -> Iterator[ast.AST]:
             yield from map(_number, (value + 1, value - 1))
         case ast.Constant(value=float(value)):
             yield ast.Constant(2 * value or 1.0)
+        case ast.Constant(value=str(letter)) if re.fullmatch("[a-zA-Z]", letter) and isinstance(parent, _PICKS):
+            yield ast.Constant("a" if letter.lower() != "a" else "b")
         case ast.Break():
             yield ast.Continue()
         case ast.Continue():

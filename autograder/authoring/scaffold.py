@@ -4,10 +4,10 @@ import importlib.util
 import keyword
 import re
 import secrets
-import shutil
 from pathlib import Path
 
 from autograder import ENGINE
+from autograder.authoring.origin import Origin, bank_files, fingerprint, this_version
 from autograder.export.templates import Templates
 from autograder.files.archives import write_files
 from autograder.files.course import CHECKS, COURSE_FOLDERS, Course
@@ -25,19 +25,25 @@ def init(folder: Path) -> Course:
         raise UserError(f"{folder} is not an empty folder; give a new or empty one.")
     if any(course.root.is_relative_to(bank.root / name) for name in COURSE_FOLDERS):
         raise UserError(f"{folder} lies inside the bank that it would copy; give a folder elsewhere.")
-    ignore = shutil.ignore_patterns("__pycache__", ".*", bank.seed_file.name)
-    for name in COURSE_FOLDERS:
-        shutil.copytree(bank.root / name, course.root / name, ignore=ignore, copy_function=shutil.copyfile)
+    files = bank_files(bank)
+    write_files(course.root, files)
+    Origin(this_version(), {name: fingerprint(content) for name, content in files.items()}).save(course)
     course.seed_file.write_text(f"{secrets.token_hex(32)}\n")
+    return course
+
+
+def own_course(given: Path | None, command: str) -> Course:
+    course = Course.find(given)
+    # Away from any course, `find` falls back to the bank, which nobody asked to change.
+    if course.root.is_relative_to(ENGINE) or not (given or Path.cwd().is_relative_to(course.root)):
+        fix = f"run `autograder init DIR`, and `{command}` in that folder."
+        raise UserError("The bundled bank is not yours to change", fix)
     return course
 
 
 def new(slug: str, given: Path | None) -> list[Path]:
     """Writes a small, whole assignment, and gives its files."""
-    course = Course.find(given)
-    # Away from any course, `find` falls back to the bank, which nobody asked to change.
-    if course.root.is_relative_to(ENGINE) or not (given or Path.cwd().is_relative_to(course.root)):
-        raise UserError("The bundled bank is not yours to change; run `autograder init DIR`, and `new` in that folder.")
+    course = own_course(given, "new")
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,49}", slug):
         raise UserError(f"'{slug}' cannot name a Python file; use up to 50 lower-case letters, digits and underscores.")
     for folder in (course.root / name / slug for name in COURSE_FOLDERS if name != "data"):

@@ -23,6 +23,14 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--course", type=Path, metavar="DIR", default=default, help=shown)
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib import metadata
+
+        print(f"autograder {metadata.version('ml-autograder')}")
+        parser.exit()
+
+
 def new_parser() -> Parser:
     if IS_STUDENT_COPY:
         summary = "Check and pack your work. This is a student's copy, without the commands for staff."
@@ -30,6 +38,7 @@ def new_parser() -> Parser:
     else:
         summary = "Build, check and grade machine-learning assignments."
         parser, roles = Parser(prog="autograder", description=summary), [_for_authors, _for_students, _for_graders]
+        parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     parser.add_course_option(default=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for add_commands in roles:
@@ -56,6 +65,9 @@ def _for_authors(commands: Any) -> None:
     add("folder", type=Path, metavar="DIR", help="a new or empty folder")
     add = command("new", "start_assignment", "Start an assignment from a small working example.")
     add("slug", metavar="SLUG", help="the assignment's short name, such as moving_average")
+
+    add = command("update", "update_course", "Bring this bank's fixes into a course, and keep your own changes.")
+    add("--dry-run", action="store_true", help="only say what would be done")
 
     add = command("verify", "verify_each", "Test the tests. Exits with 1 on any finding.")
     add("slugs", nargs="*", metavar="SLUG", help="default: every assignment")

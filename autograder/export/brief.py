@@ -5,15 +5,16 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
+from autograder.export.removal import PROMPT_START
 from autograder.export.templates import Templates
 from autograder.files.course import Master, read_text, read_toml
+from autograder.files.supplies import linked_files
 from autograder.marking.recording import Recording
 from autograder.model.errors import UserError, suggest
 from autograder.model.writing import Block, Brief, Rubric, RubricItem, WrittenQuestion
+from autograder.reports.handout import with_images
 from autograder.source.answers import AnswerFinder
 from autograder.source.documents import read_documents
-
-_PROMPT_START = re.compile(r"^(?:#+ |\W*Written question)", re.MULTILINE)
 
 
 class _Shipped(Struct, forbid_unknown_fields=True):
@@ -25,19 +26,22 @@ class _Shipped(Struct, forbid_unknown_fields=True):
 
 
 def read_brief(master: Master, recording: Recording) -> Brief:
-    paths = [master.reference / "solution.py", *sorted(master.reference.glob("right/*.py"))]
-    solutions = {path.relative_to(master.reference).as_posix(): read_text(path) for path in paths}
+    others = sorted(master.reference.glob("right/**/*.py"))
+    solutions = {name: source for name, source in master.sources.items() if source}
+    solutions |= {path.relative_to(master.reference).as_posix(): read_text(path) for path in others}
     written, shipped = master.settings.written, _read_rubrics(master)
     if not written:
         return Brief(solutions=solutions)
     template = _template(master, recording)
     prompts = {id: template[cell].text for cell, id in AnswerFinder(written, template, recording.names).prompts.items()}
-    questions = {}
+    questions, figures = {}, linked_files(master)
     for id in written:
         prompt, own = prompts.get(id, ""), shipped.get(id, _Shipped())
-        start = max((found.start() for found in _PROMPT_START.finditer(prompt)), default=0)
+        start = max((found.start() for found in PROMPT_START.finditer(prompt)), default=0)
         items = [replace(item, id=number, comment=_unwrapped(item.comment)) for number, item in enumerate(own.items, 1)]
-        questions[id] = WrittenQuestion(prompt[start:], own.answer.strip(), Rubric(items, own.from_zero))
+        questions[id] = WrittenQuestion(
+            with_images(prompt[start:], figures), own.answer.strip(), Rubric(items, own.from_zero)
+        )
     return Brief(questions, template, solutions)
 
 
@@ -49,7 +53,7 @@ def _template(master: Master, recording: Recording) -> list[Block]:
 
 
 def _read_rubrics(master: Master) -> dict[str, _Shipped]:
-    path, written = master.rubric, master.settings.written
+    path, written = master.rubric, master.settings.listed_written
     shipped = read_toml(path, dict[str, _Shipped]) if path.exists() else {}
     for id, question in shipped.items():
         if id not in written:

@@ -8,13 +8,21 @@ from pathlib import Path
 
 from autograder import ENGINE
 from autograder.export.otter_tests import otter_tests
-from autograder.export.student_zip import CONFINING_PACKAGES, engine_copy, requirements, student_files
+from autograder.export.student_zip import (
+    CONFINING_PACKAGES,
+    engine_copy,
+    further_requirements,
+    requirements,
+    student_files,
+)
 from autograder.export.templates import Templates
 from autograder.files.archives import Files, write_files, write_zip
 from autograder.files.course import CHECKS, Master
 from autograder.files.notebooks import write_cells
 from autograder.marking.course_marker import CourseMarker
 from autograder.preflight import CHECKING_PACKAGES, MODELLING_PACKAGES
+from autograder.source.given import unmarked
+from autograder.source.imports import imported_modules
 
 SCRIPTS = ("setup.sh", "run_autograder")
 
@@ -28,7 +36,7 @@ import sys
 from pathlib import Path
 
 sys.path.append(str(Path("../source").resolve()))
-from ml_autograder_cases import in_submission as feedback
+from ml_autograder_cases import in_submission as feedback, split_points
 """
 
 
@@ -38,28 +46,42 @@ def build(master: Master, out: Path, marker: CourseMarker | None = None, solved:
     if not master.course.root.is_relative_to(ENGINE):  # an installed bank is not ours to change
         write_files(master.templates, templates.stale())
     files = {f"{slug}/{name}": content for name, content in student_files(master, marker).items()}
+    further = _further_for_hosts(master, marker)
     built = {
         f"{slug}-student.zip": write_zip(files),
-        f"{slug}-gradescope.zip": write_zip(gradescope_files(marker), SCRIPTS),
-        f"{slug}-otter.zip": write_zip(otter_files(marker), SCRIPTS),
+        f"{slug}-gradescope.zip": write_zip(gradescope_files(marker, further), SCRIPTS),
+        f"{slug}-otter.zip": write_zip(otter_files(marker, further), SCRIPTS),
     }
     if solved:
         built[f"{slug}-solved.ipynb"] = write_cells(templates.solved_cells(master.solution))
+        built |= {
+            f"{slug}-solved/{name}": unmarked(master.sources[name]).source.encode() for name in master.settings.modules
+        }
     write_files(out, built)
     return [out / name for name in built]
 
 
-def gradescope_files(marker: CourseMarker) -> Files:
+def _further_for_hosts(master: Master, marker: CourseMarker) -> tuple[str, ...]:
+    """A host needs what the tests and the solutions import, but not what only the experiments do."""
+    code = [
+        *master.sources.values(),
+        *(file.decode(errors="replace") for name, file in marker.bundle(True).items() if name.endswith(".py")),
+    ]
+    names = set().union(marker.recording.libraries, marker.settings.allow, *map(imported_modules, code))
+    return tuple(further_requirements(marker, {name.partition(".")[0] for name in names}))
+
+
+def gradescope_files(marker: CourseMarker, further: tuple[str, ...] = ()) -> Files:
     # A checkout on Windows may have changed the line endings, which bash cannot read.
     scripts = {name: (_HOSTS / name).read_text(encoding="utf-8").encode() for name in SCRIPTS}
-    return {**scripts, "requirements.txt": requirements(_PACKAGES), **_marking_files(marker)}
+    return {**scripts, "requirements.txt": requirements(_PACKAGES, further), **_marking_files(marker)}
 
 
-def otter_files(marker: CourseMarker) -> Files:
+def otter_files(marker: CourseMarker, further: tuple[str, ...] = ()) -> Files:
     # What the student's notebook expects beside it while otter runs it.
-    beside = marker.recording.data_files() | {"autograder/__init__.py": (ENGINE / "__init__.py").read_bytes()}
+    beside = marker.recording.given_files() | {"autograder/__init__.py": (ENGINE / "__init__.py").read_bytes()}
     return {
-        **_otter_container(),
+        **_otter_container(further),
         **otter_tests(marker.recording, _FEEDBACK, for_grading=True),
         **{f"files/{name}": content for name, content in beside.items()},
         "ml_autograder_cases.py": (_HOSTS / "otter_cases.py").read_bytes(),
@@ -72,14 +94,14 @@ def _marking_files(marker: CourseMarker) -> Files:
 
 
 @functools.cache
-def _otter_container() -> Files:
+def _otter_container(further: tuple[str, ...]) -> Files:
     """The scripts and the environment that otter's containers need, written by otter itself."""
     from otter.generate import main as generate
 
     with tempfile.TemporaryDirectory() as name:
         config, packages, out = (Path(name, file) for file in ("config.json", "requirements.txt", "out.zip"))
         config.write_text(json.dumps(_OTTER_CONFIG))
-        packages.write_bytes(requirements(_PACKAGES))
+        packages.write_bytes(requirements(_PACKAGES, further))
         options = {"config": str(config), "requirements": str(packages), "no_environment": True}
         generate(tests_dir=name, output_path=str(out), **options)
         with zipfile.ZipFile(out) as archive:

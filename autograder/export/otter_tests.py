@@ -18,6 +18,16 @@ _CASE = """
 def case_{number}():
     assert not (problem := feedback(name, {position})), problem
 """
+# Otter's cases pass or fail whole. So one that always passes takes over the points that a measure has earned.
+_PARTIAL = """
+
+points = split_points(name, {position}, points, {row})
+
+
+@test_case(name={title!a}, hidden=True)
+def partial_{position}():
+    pass
+"""
 
 
 def otter_tests(recording: Recording, feedback: str, for_grading: bool = False) -> Files:
@@ -33,4 +43,9 @@ def _test_file(question: Question, feedback: str, for_grading: bool) -> str:
         rows = [(c.title, False, 0.0) for c in cases if not c.hidden] + [(title, True, p) for title, _, p in rows]
     head = _HEAD.format(name=question.id, points=[points for _, _, points in rows])
     tests = (_CASE.format(title=row[0], hidden=row[1], number=n + 1, position=n) for n, row in enumerate(rows))
-    return f"{head}\n{feedback}{''.join(tests)}"
+    text = f"{head}\n{feedback}{''.join(tests)}"
+    for position, case in enumerate(cases if for_grading else ()):
+        if case.measures:
+            title = f"{case.title.rstrip('.')}: the points earned on the way"
+            text += _PARTIAL.format(title=title, row=len(rows) - len(cases) + position, position=position)
+    return text

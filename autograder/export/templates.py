@@ -1,24 +1,23 @@
 """The handout, script and notebook that students get, generated from the reference and handout.md."""
 
-import ast
 import json
 import re
 
+from autograder.export.removal import MARK, names_used_by, without_code, without_written
+from autograder.export.solved import pieces_of
 from autograder.files.archives import Files
 from autograder.files.course import CHECKS, Master
 from autograder.files.notebooks import Cell, write_cells
+from autograder.files.packages import import_names
 from autograder.marking.recording import Recording
 from autograder.model.assignment import Settings
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import number
-from autograder.source import syntax
 from autograder.source.answers import answer_cell, answer_comment
-from autograder.source.stubs import Stubs
+from autograder.source.starter import Starter
 
-_MARK = re.compile(
-    r"^<!-- *(?P<kind>points|code|written):? *(?P<id>\w*) *-->$|^```python experiment\n(?P<code>.*?)\n```$",
-    re.MULTILINE | re.DOTALL,
-)
+_OPTIONAL = "*`{0}` is not graded. Write it if you want to use it in the rest of the assignment.*"
+_RELOAD = "\n\n# So that this notebook follows your edits of {0}.\n%load_ext autoreload\n%autoreload 2"
 
 # The loader reads a magic as `pass`. With `os.chdir` or `sys.path` it would have to run this cell too.
 _SET_UP = """\
@@ -53,28 +52,50 @@ class Templates:
         self.master, self.recording = master, recording
         self.path = master.folder / "handout.md"
         self.text = master.read(self.path).replace("<!-- rules -->", rules(master.settings))
-        stubs = Stubs(master.solution, recording.names)
-        self.preamble, self.stubs = stubs.preamble, stubs.of
+        self.starter = Starter(master.sources, [*recording.names, *self._remove_questions()], recording.files)
+        self.preamble, self.stubs = self.starter.preamble, self.starter.of
         # Whatever the handout does not place goes at its end.
-        placed = {(mark["kind"], mark["id"]) for mark in _MARK.finditer(self.text)}
+        placed = {(mark["kind"], mark["id"]) for mark in MARK.finditer(self.text)}
         for kind, known in (("code", self.stubs), ("written", master.settings.written)):
             for id in sorted(id for marked, id in placed if marked == kind and id not in known):
                 raise UserError(f"{self.path} places the unknown {kind} '{id}'; {suggest(id, known)}")
             self.text += "".join(f"\n<!-- {kind}: {id} -->\n" for id in known if (kind, id) not in placed)
 
+    def _remove_questions(self) -> list[str]:
+        """Gives the stubs that stay though they are not graded, since something else needs them."""
+        settings, recording, sources = self.master.settings, self.recording, self.master.sources.values()
+        if not settings.remove:
+            return []
+        for id in settings.remove:
+            self.text = without_written(self.text, id)
+        placed = [mark["id"] for mark in MARK.finditer(self.text) if mark["kind"] == "code"]
+        leaving = [id for id in Starter(self.master.sources, placed, recording.files).of if id not in recording.names]
+        needed, optional = names_used_by(sources, recording.names), []
+        for id in reversed(leaving):
+            if id not in needed and (shorter := without_code(self.text, id, {*leaving} - needed)) is not None:
+                self.text = shorter
+            else:
+                optional.append(id)
+                needed |= names_used_by(sources, [id])
+                self.text = re.sub(rf"(?m)^<!-- *code:? *{id} *-->$", rf"{_OPTIONAL.format(id)}\n\n\g<0>", self.text)
+        return optional
+
     def files(self) -> Files:
         slug = self.master.slug
-        return {f"{slug}.py": self.script().encode(), f"{slug}.ipynb": write_cells(self.cells())}
+        return {f"{slug}.py": self.script().encode(), f"{slug}.ipynb": write_cells(self.cells()), **self.modules()}
+
+    def modules(self) -> Files:
+        return {name: stubs.script.encode() for name, stubs in self.starter.modules.items()}
 
     def stale(self) -> Files:
         """The files that the course lacks, or holds in another form."""
-        stored = {path.name: path.read_bytes() for path in self.master.templates.glob(f"{self.master.slug}.*")}
+        stored = {path.name: path.read_bytes() for path in self.master.templates.glob("*.*") if path.is_file()}
         return {name: content for name, content in self.files().items() if stored.get(name) != content}
 
     def script(self) -> str:
         settings = self.master.settings
         head = f'"""{settings.title}\n\nRead handout.md, and check your work with: python -m autograder check\n"""'
-        return "\n\n".join([head, self.recording.template, *map(answer_comment, settings.written)]).rstrip() + "\n"
+        return "\n\n".join([head, self.starter.script, *map(answer_comment, settings.written)]).rstrip() + "\n"
 
     def handout(self) -> str:
         def replacement(mark: re.Match[str]) -> str:
@@ -82,16 +103,22 @@ class Templates:
                 return self._points()
             if mark["kind"] == "written":
                 return f"*Write your answer under `Answer ({mark['id']})` in your notebook or script.*"
-            return f"```python\n{mark['code'] or self.stubs[mark['id']]}\n```"
+            return f"```python\n{mark['code']}\n```" if mark["code"] else self._quoted(mark["id"])
 
-        return _MARK.sub(replacement, self.text)
+        return MARK.sub(replacement, self.text)
+
+    def _quoted(self, name: str) -> str:
+        home = f"In `{self.starter.homes[name]}`:\n\n" if name in self.starter.homes else ""
+        return f"{home}```python\n{self.stubs[name]}\n```"
 
     def cells(self) -> list[Cell]:
         slug = self.master.slug
-        cells = [Cell("code", _SET_UP.format(slug=slug, checks=CHECKS)), Cell("code", self.preamble)]
+        modules = " and ".join(self.starter.modules)
+        set_up = _SET_UP.format(slug=slug, checks=CHECKS) + (_RELOAD.format(modules) if modules else "")
+        cells = [Cell("code", set_up), Cell("code", self.preamble)]
         checks = self._checks()
         position = 0
-        for mark in _MARK.finditer(self.text):
+        for mark in MARK.finditer(self.text):
             cells.append(Cell("markdown", self.text[position : mark.start()].strip()))
             position = mark.end()
             if mark["kind"] == "points":
@@ -99,7 +126,10 @@ class Templates:
             elif mark["kind"] == "written":
                 cells.append(Cell("markdown", answer_cell(mark["id"])))
             else:
-                cells.append(Cell("code", mark["code"] or self.stubs[mark["id"]]))
+                if mark["id"] in self.starter.homes:
+                    cells.append(Cell("markdown", self._quoted(mark["id"])))
+                else:
+                    cells.append(Cell("code", mark["code"] or self.stubs[mark["id"]]))
                 if questions := checks.get(mark["id"]):
                     cells.append(Cell("code", f"check({', '.join(map(json.dumps, questions))})"))
         cells.append(Cell("markdown", self.text[position:].strip()))
@@ -108,19 +138,16 @@ class Templates:
 
     def solved_cells(self, source: str) -> list[Cell]:
         """The notebook as a student who wrote `source` would hand it in."""
-        lines = source.split("\n")
-        pieces: dict[str, list[str]] = {}
-        for node in ast.parse(source).body:
-            stub = self.stubs.get(getattr(node, "name", ""), "")
-            pieces.setdefault(stub, []).append("\n".join(lines[syntax.first_line(node) - 1 : node.end_lineno]))
-        cells = [Cell(kind, pieces.get(text, [text])[-1]) for kind, text in self.cells()]
-        first_stub = next(n for n, cell in enumerate(self.cells()) if cell.source in self.stubs.values())
-        cells.insert(first_stub, Cell("code", "\n\n".join(pieces.get("", []))))
+        pieces, blank = pieces_of(source, self.starter.main.of), self.cells()
+        filled = {stub: pieces.get(name, stub) for name, stub in self.starter.main.of.items()}
+        cells = [Cell(kind, filled.get(text, text)) for kind, text in blank]
+        # The helpers come before the first stub, or else right after the set-up.
+        cells.insert(next((n for n, cell in enumerate(blank) if cell.source in filled), 1), Cell("code", pieces[""]))
         return cells
 
     def _checks(self) -> dict[str, list[str]]:
         """The questions to check below each stub: those for which it is the last that they call or need."""
-        order = [mark["id"] for mark in _MARK.finditer(self.text) if mark["kind"] == "code"]
+        order = [mark["id"] for mark in MARK.finditer(self.text) if mark["kind"] == "code"]
         last: dict[str, str] = {}
         for question in self.recording.questions:
             names = {question.id, last.get(question.needs, ""), *question.names}.intersection(order)
@@ -132,14 +159,18 @@ class Templates:
         rows = [(f"`{question.id}`", question.points) for question in self.recording.questions]
         rows.append(("**Autograded**", sum(points for _, points in rows)))
         rows += [(f"`{id}` (written, marked by a person)", points) for id, points in written.items()]
-        return "\n".join(["| Question | Points |", "|---|---:|", *(f"| {n} | {number(p)} |" for n, p in rows)])
+        table = "\n".join(["| Question | Points |", "|---|---:|", *(f"| {n} | {number(p)} |" for n, p in rows)])
+        named = [id for id in self.recording.removed if re.search(rf"\b{re.escape(id)}\b", self.text)]
+        return table + (f"\n\nNot graded, whatever the text below says: {_listed(named)}." if named else "")
 
 
 def rules(settings: Settings) -> str:
     """Worded from the settings, so that they cannot go stale."""
-    extra = [f"You may also call {_listed(settings.allow)}."] if settings.allow else []
+    allowed = list(dict.fromkeys([*settings.allow, *import_names(settings.requires)]))
+    extra = [f"You may also call {_listed(allowed)}."] if allowed else []
     for question, names in settings.allow_in.items():
-        extra.append(f"**Only while `{question}` runs**, it and its helpers may call {_listed(names)}.")
+        if question not in settings.remove:
+            extra.append(f"**Only while `{question}` runs**, it and its helpers may call {_listed(names)}.")
     return _RULES.format(extra="".join(f"  {line}\n" for line in extra), seconds=settings.limits.seconds)
 
 

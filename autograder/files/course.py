@@ -1,6 +1,7 @@
 """A course's folders."""
 
 import re
+import sys
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,9 @@ CHECKS = "checks"
 
 BLANK_NOTEBOOK = f"{CHECKS}/blank_notebook"
 """A copy to tell the student's writing from the handout. It has no suffix, so that nobody works in it."""
+
+SOLUTION = "solution.py"
+_NOT_MODULES = ("solution", "mistakes", "helpers", "conftest", "submission", "autograder", "numpy", "pandas", "torch")
 
 T = TypeVar("T")
 
@@ -121,7 +125,19 @@ class Master:
 
     @property
     def solution(self) -> str:
-        return self.read(self.reference / "solution.py")
+        """With `modules`, there need not be one."""
+        path = self.reference / SOLUTION
+        return "" if self.settings.modules and not path.exists() else self.read(path)
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """The whole reference by file, solution.py first."""
+        for name in self.settings.modules:
+            stem = name.removesuffix(".py")
+            if stem == name or not stem.isidentifier() or stem in (self.slug, *_NOT_MODULES, *sys.stdlib_module_names):
+                fix = 'use a plain name of its own, like "layers.py".'
+                raise UserError(f"`modules` in {self.folder / 'assignment.toml'} cannot hold '{name}'", fix)
+        return {SOLUTION: self.solution} | {name: self.read(self.reference / name) for name in self.settings.modules}
 
     def read(self, path: Path) -> str:
         return read_text(self.needed(path))

@@ -36,6 +36,16 @@ def addresses(text: str) -> Iterator[str]:
     return (found[found.lastindex or 0].strip() for found in _ADDRESS.finditer(text))
 
 
+def readdressed(text: str, new_address: Callable[[str], str]) -> str:
+    """An address for which there is no new one stays."""
+
+    def replacement(found: re.Match[str]) -> str:
+        old = found[found.lastindex or 0].strip()
+        return found[0].replace(old, new) if (new := new_address(old)) else found[0]
+
+    return _ADDRESS.sub(replacement, text) if "](" in text or "]:" in text or "<" in text else text
+
+
 def linked_path(address: str, suffixes: Collection[str] = MEDIA_TYPES) -> str:
     """The file of such a kind that an address names, from the document's folder. Nothing if it names none."""
     path = posixpath.normpath(unquote(address.partition("?")[0]).replace("\\", "/"))
@@ -71,17 +81,14 @@ class Pictures:
     def resolve(self, text: str, document: str, attached: Callable[[str], str] = lambda name: "") -> str:
         """The text with the stored address of each image that can be found."""
 
-        def replacement(found: re.Match[str]) -> str:
-            old = found[found.lastindex or 0].strip()
+        def stored(old: str) -> str:
             if data := _DATA.match(old):
-                new = self.decoded(data[1], data[2]) or "a-damaged-image"
-            elif old.startswith("attachment:"):
-                new = attached(old.removeprefix("attachment:"))
-            else:
-                new = self._linked(linked_path(old), document)
-            return found[0].replace(old, new) if new else found[0]
+                return self.decoded(data[1], data[2]) or "a-damaged-image"
+            if old.startswith("attachment:"):
+                return attached(old.removeprefix("attachment:"))
+            return self._linked(linked_path(old), document)
 
-        return _ADDRESS.sub(replacement, text) if "](" in text or "]:" in text or "<" in text else text
+        return readdressed(text, stored)
 
     def _linked(self, path: str, document: str) -> str:
         """An LMS flattens folders, and a path may be the student's own computer's, so the name alone will do."""

@@ -128,6 +128,7 @@ class Gradebook:
             grade.written |= {} if standing.points is None else {id: standing.points}
             grade.remarks |= {id: list(standing.remarks)} if standing.remarks else {}
             doubts.append(standing.doubt)
+        grade.measures = summary.measures
         grade.autograded = round(summary.score + sum(grade.regrades.values()), DECIMALS)
         earned = max(grade.autograded + sum(grade.written.values()) + (grade.manual or 0), 0)
         doubts += self._apply_deadline(grade, student, decision, earned)

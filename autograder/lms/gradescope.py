@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from autograder.files.handins import Entry, Handin
 from autograder.lms.system import time_or_none
 from autograder.model.errors import UserError
-from autograder.model.results import DECIMALS, QuestionResult, Result
+from autograder.model.results import DECIMALS, QuestionResult, Result, figure
 
 METADATA = "submission_metadata.yml"
 
@@ -47,7 +47,7 @@ def _without_results(metadata: Entry) -> Iterator[bytes]:
 
 def results_json(result: Result) -> bytes:
     """Pass `result.for_student()` unless students may see the hidden tests' details."""
-    document = {
+    document: dict[str, Any] = {
         "score": result.score,
         "output": "\n".join([f"Graded {result.file}." if result.file else "", *result.remarks]).strip(),
         # The default format is HTML-like, and would act on a student's text.
@@ -56,6 +56,11 @@ def results_json(result: Result) -> bytes:
         "test_name_format": "text",
         "tests": [entry for number, question in enumerate(result.questions, 1) for entry in _entries(number, question)],
     }
+    if measures := result.measures().values():
+        orders = {True: "desc", False: "asc"}
+        document["leaderboard"] = [
+            {"name": m.name, "value": float(figure(m.value or 0)), "order": orders[m.is_rising]} for m in measures
+        ]
     return json.dumps(document, indent=1, allow_nan=False).encode()
 
 
@@ -68,8 +73,8 @@ def _entries(number: int, question: QuestionResult) -> list[dict[str, Any]]:
         before, points = round(points, DECIMALS), points + case.points
         share = round(round(points, DECIMALS) - before, DECIMALS)
         rows.append((case, share if case.score == case.points else round(case.score, DECIMALS), share))
-        if final.failure and not case.failure:
-            forfeited = round(forfeited + share, DECIMALS)
+        if final.score < case.score:
+            forfeited = round(forfeited + rows[-1][1], DECIMALS)
             forfeit = replace(final, title="Points of public tests that a hidden test took away", hidden=True)
     if forfeited:
         rows.append((forfeit, -forfeited, 0))

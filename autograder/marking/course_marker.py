@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from autograder.files import packages
 from autograder.files.archives import Files, write_files
 from autograder.files.course import Master, read_settings
+from autograder.files.digests import digest
 from autograder.marking import recorder, session
 from autograder.marking.loading import Loading
 from autograder.marking.marker import Marker
@@ -24,8 +26,10 @@ from autograder.model.errors import UserError, suggest
 from autograder.model.results import DECIMALS, QuestionResult, Result
 from autograder.model.submission import Submission
 from autograder.sandbox.host import Sandbox
+from autograder.source.choosing import joined
 from autograder.source.reading import parse_file
 from autograder.worker import randomness
+from autograder.worker.libraries import load_torch
 
 RECORDING, SETTINGS = "recording.bin", "assignment.toml"
 
@@ -42,6 +46,10 @@ class CourseMarker(Marker):
     @classmethod
     def record(cls, master: Master, seed: str | None = None) -> "CourseMarker":
         """From a course, under its secret seed or another."""
+        packages.require(master.slug, master.settings.requires)
+        if recorder.uses_torch(master):
+            packages.require(master.slug, ["torch"])
+            load_torch()
         tests = session.collect(master.folder)
         recording = recorder.record(master, tests, master.course.seed if seed is None else seed)
         notebooks = (parse_file(path.name, path.read_bytes()) for path in master.notebooks)
@@ -55,15 +63,34 @@ class CourseMarker(Marker):
             recording = Recording.decode((folder / RECORDING).read_bytes())
         except (OSError, ValueError):
             raise UserError(f"{folder / RECORDING} is damaged or of another version", "unpack the zip again.") from None
-        tests = session.collect(folder) if tests is None else tests
-        return cls(folder, read_settings(folder / SETTINGS), recording, tests)
+        settings, needs_torch = read_settings(folder / SETTINGS), "torch" in recording.libraries
+        packages.require(recording.slug, settings.requires + ["torch"] * (needs_torch and not settings.requires))
+        if needs_torch:
+            load_torch()
+        return cls(folder, settings, recording, session.collect(folder) if tests is None else tests)
 
     @cached_property
     def assignment(self) -> Assignment:
         recording, title, written = self.recording, self.settings.title, self.settings.written
         questions = {question.id: question.points for question in recording.questions}
         points, given = round(sum(questions.values()), DECIMALS), f"{recording.template}\n{self.given_cells}"
-        return Assignment(title, questions, points, written, recording.slug, recording.names, recording.template, given)
+        cases = (case for question in recording.questions for case in question.cases)
+        return Assignment(
+            title,
+            questions,
+            points,
+            written,
+            recording.slug,
+            recording.names,
+            recording.template,
+            "\n".join([given, *(file.decode(errors="replace") for file in self._given_modules().values())]),
+            measures={measure.name: measure.is_rising for case in cases for measure in case.measures},
+            modules=self.settings.modules,
+            given_files=[*(digest([content]) for content in recording.files.values()), *recording.linked],
+        )
+
+    def _given_modules(self) -> Files:
+        return {name: file for name, file in self.recording.files.items() if name.endswith(".py")}
 
     def public(self) -> "CourseMarker":
         return dataclasses.replace(self, recording=self.recording.public())
@@ -79,18 +106,21 @@ class CourseMarker(Marker):
         """The files that mark without the reference or the secret seed."""
         names = [SETTINGS, session.HELPERS, session.PUBLIC_TESTS, *([session.HIDDEN_TESTS] if hidden else [])]
         files = {name: (self.folder / name).read_bytes() for name in names if (self.folder / name).exists()}
+        files |= self._given_modules()  # which the tests may import too
         return files | {RECORDING: (self.recording if hidden else self.recording.public()).encode()}
 
     def mark(self, sandbox: Sandbox, submission: Submission, only: Collection[str] = ()) -> Result:
         """Marks every question, or `only` these and what they need."""
         questions, settings = self.questions(only), self.settings
-        loading = Loading(sandbox, submission, self.recording, settings.limits)
+        loading = Loading(sandbox, joined(submission, self.assignment), self.recording, settings.limits)
         results: dict[str, QuestionResult] = {}
         review = [submission.review, loading.submission.review]
         with contextlib.closing(loading), randomness.borrowed():
             for question in questions:
                 allowed = [*settings.allow_in.get(question.id, []), *settings.allow_in.get(question.needs, [])]
-                loading.start_question([*settings.allow, *allowed], question.metered)
+                loading.start_question(
+                    [*settings.allow, *packages.import_names(settings.requires), *allowed], question.metered
+                )
                 needed = results.get(question.needs)
                 trials = self._run(question, loading, needed)
                 results[question.id] = result = score(question, trials, needed)
@@ -116,7 +146,7 @@ class CourseMarker(Marker):
         trials: list[Evidence] = []
         for case in question.cases:
             if not barred(question, case, trials, needed if case.hidden else needed and needed.public_part()):
-                trial = Trial(case, Proxy(loading, case.hidden), self.recording.datasets)
+                trial = Trial(case, Proxy(loading, case.hidden), self.recording.supplies)
                 trials.append(trial.evidence(session.run(self.tests[case.id], trial)))
         return trials
 

@@ -7,7 +7,10 @@ import numpy as np
 
 from autograder.files.text import sendable
 from autograder.marking.comparing.labels import has_labels
-from autograder.protocol.messages import Call
+from autograder.protocol.handles import Handle
+from autograder.protocol.messages import Call, Slot, by_slot
+from autograder.protocol.operations import spell
+from autograder.protocol.tensors import numbers_in
 
 _MAX_CHARACTERS = 1200
 _MAX_CALLS = 8
@@ -29,6 +32,19 @@ class _Short(reprlib.Repr):
         text = np.array2string(np.asarray(array), 90, 6, True, ", ", threshold=40, edgeitems=3, floatmode="maxprec")
         return text + (f"  (shape {array.shape})" if array.size > 40 else "")
 
+    def repr_Tensor(self, tensor: Any, level: int) -> str:
+        return f"tensor({self.repr_ndarray(numbers_in(tensor), level)})"
+
+    repr_Parameter = repr_Tensor
+
+    def repr_Generator(self, generator: Any, level: int) -> str:
+        return f"<{type(generator).__name__}>"  # its address would make two equal results differ
+
+    repr_RandomState = repr_Random = repr_Generator
+
+    def repr_Handle(self, handle: Handle, level: int) -> str:
+        return f"<{handle.type_name.strip('<>')}>" if handle.methods == ("__call__",) else repr(handle)
+
     def repr_DataFrame(self, table: Any, level: int) -> str:
         return str(table.iloc[:6, :12].to_string(max_colwidth=16)) + f"\n(DataFrame of shape {table.shape})"
 
@@ -41,10 +57,14 @@ def show(value: Any) -> str:
     return sendable(_Short().repr(value), _MAX_CHARACTERS)
 
 
+def name_of(slot: Slot, parameters: list[str]) -> str:
+    if isinstance(slot, str):
+        return slot
+    return parameters[slot] if slot < len(parameters) else f"arg{slot}"
+
+
 def named_arguments(call: Call, parameters: list[str]) -> dict[str, Any]:
-    args, kwargs = call.fresh_arguments()
-    names = [*parameters, *(f"arg{n}" for n in range(len(parameters), len(args)))]
-    return dict(zip(names, args, strict=False)) | kwargs
+    return {name_of(slot, parameters): value for slot, value in by_slot(*call.fresh_arguments()).items()}
 
 
 def show_calls(calls: list[tuple[Call, list[str]]]) -> str:
@@ -52,14 +72,17 @@ def show_calls(calls: list[tuple[Call, list[str]]]) -> str:
     lines = ["..."] if len(calls) > _MAX_CALLS else []
     for call, parameters in calls[-_MAX_CALLS:]:
         arguments = []
-        for name, value in named_arguments(call, parameters).items():
-            text = show(value)
-            if len(text) > 12 or call.mode == "each":
-                label = f"{name} {'in' if call.mode == 'each' else '='} "
-                lines.append(label + text.replace("\n", "\n" + " " * len(label)))
-                arguments.append(name)
-            else:
-                arguments.append(f"{name}={text}")
-        target = f"{call.on.type_name}.{call.name}" if call.on else call.name
-        lines.append(target if call.mode == "get" else f"{target}({', '.join(arguments)})")
+        if call.mode in ("call", "each"):
+            for name, value in named_arguments(call, parameters).items():
+                text = show(value)
+                if len(text) > 12 or call.mode == "each":
+                    label = f"{name} {'in' if call.mode == 'each' else '='} "
+                    lines.append(label + text.replace("\n", "\n" + " " * len(label)))
+                    arguments.append(name)
+                else:
+                    arguments.append(f"{name}={text}")
+        else:
+            operands = call.fresh_arguments()[0]
+            arguments = [value.type_name if isinstance(value, Handle) else show(value) for value in operands]
+        lines.append(spell(call, call.on.type_name if call.on else "", arguments))
     return "\n".join(lines)

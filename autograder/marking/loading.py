@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from autograder.marking.recording import Recording
 from autograder.model.assignment import Limits
-from autograder.model.results import Failure, Skipped
+from autograder.model.results import Failure, Place, Skipped
 from autograder.model.submission import Submission
 from autograder.protocol import messages
 from autograder.protocol.messages import Compiled, Event, Obstacle, Problem
@@ -29,23 +29,37 @@ class Loading:
     """Each question gets a fresh worker, which runs only the statements that the called functions need."""
 
     def __init__(self, sandbox: Sandbox, submission: Submission, recording: Recording, limits: Limits) -> None:
+        # Where a student has changed a given module, the changes are their work. Data is as the course gave it.
+        given = recording.given_files()
+        own = {name: file for name, file in submission.files.items() if name not in given or name.endswith(".py")}
+        submission = replace(submission, files=given | own)
         self.sandbox, self.limits = sandbox, limits
         self.submission = submission
         """As it was given, unless it turns out that it cannot be read."""
         self.skipped: list[Skipped] = []
-        self._files, scripts = submission.files | recording.data_files(), submission.scripts()
+        self._files, scripts = submission.files, submission.scripts()
         local = sorted({part for name in scripts for part in PurePosixPath(name).with_suffix("").parts})
         # As in Jupyter, a notebook is the main module. A script is imported, so its main block does not run.
         module = "__main__" if submission.is_notebook else "submission"
         shared = [*recording.names, *submission.shared_words()]
-        self._setup = messages.Open(module, [*submission.code, *scripts], local, shared, [], False)
+        self._setup = messages.Open(
+            module,
+            [*submission.code, *scripts],
+            local,
+            shared,
+            [],
+            False,
+            recording.names,
+            "torch" in recording.libraries,
+        )
         self._worker: Worker | None = None
         self._running: int | None = None
         self._stops: dict[int, Stopped] = {}
         self._failed: list[Problem] = []
         self.start_question([], metered=False)
 
-        self._plan = self._prepare(messages.Prepare(submission.code, recording.names, local, recording.metered))
+        names = recording.names
+        self._plan = self._prepare(messages.Prepare(submission.code, names, local, recording.metered, recording.drawn))
         self._report(self._plan.problems)
         self._imports = set(recording.libraries).union(*map(imported_modules, scripts.values()))
         self._imports.update(module for statement in self._plan.statements.values() for module in statement.modules)
@@ -104,6 +118,11 @@ class Loading:
             return None
         place = self.submission.place(cause.file, cause.line)
         return Failure("load", f"`{name}` did not load: {cause}", place, name=cause.lacks)
+
+    def place_of(self, name: str) -> Place | None:
+        """The last statement that gives it a value."""
+        binders = [statement for statement in self._plan.statements.values() if name in statement.names]
+        return self.submission.place(binders[-1].file, binders[-1].line) if binders else None
 
     def _prepare(self, request: messages.Prepare) -> messages.Plan:
         if not self.submission.unreadable:

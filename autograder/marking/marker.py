@@ -16,7 +16,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.results import QuestionResult, Result
 from autograder.model.submission import Submission
 from autograder.sandbox.host import Sandbox
-from autograder.source.choosing import choose
+from autograder.source.choosing import choose, without_given
 from autograder.source.documents import read_documents
 from autograder.source.fingerprints import fingerprints
 from autograder.source.reading import unread
@@ -68,6 +68,7 @@ class Summary(Struct, frozen=True, array_like=True):
     failures: dict[str, str]
     """For each failed question, a digest that is the same for all who fail it in the same way."""
     file: str = ""
+    measures: dict[str, float] = {}
 
 
 class Marked(Struct, frozen=True):
@@ -96,7 +97,7 @@ def mark_one(marker: Marker, sandbox: Sandbox, read: Callable[[], Files]) -> Mar
     result = marker.mark(sandbox, submission)
     sources = shown_sources(submission)
     prints = fingerprints("\n\n".join(sources.values()), marker.assignment.given_code)
-    documents, pictures = read_documents(files, submission.name)
+    documents, pictures = read_documents(without_given(files, marker.assignment), submission.name)
     return Marked(pack(_summary(result)), prints, pack(result), pack(sources), pack(documents), pictures)
 
 
@@ -127,7 +128,8 @@ def _summary(result: Result) -> Summary:
     # What is not written, or waits for another question, has not failed in any way of its own.
     tried = {id for id, _, failed in tests if failed}
     failures = {question.id: _way_of_failing(question) for question in result.questions if question.id in tried}
-    return Summary(result.score, scores, result.review, tests, hints, failures, result.file)
+    measures = {name: measure.value or 0.0 for name, measure in result.measures().items()}
+    return Summary(result.score, scores, result.review, tests, hints, failures, result.file, measures)
 
 
 def _way_of_failing(question: QuestionResult) -> str:

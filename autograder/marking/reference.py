@@ -1,25 +1,31 @@
 """The author's own code. It is trusted, so it runs in the grader's process."""
 
+import __future__
+
+import ast
 import contextlib
+import importlib
 import inspect
 import io
 import runpy
-import sys
+import warnings
 from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from autograder.files.course import Master
-from autograder.marking.proxy import Failed
+from autograder.files.course import SOLUTION, Master
+from autograder.files.supplies import listed_files
+from autograder.marking.local import Local
+from autograder.marking.recording import Question, Supplies
+from autograder.marking.slips import where
+from autograder.marking.workroom import Workroom
 from autograder.model.errors import UserError, suggest
-from autograder.model.results import Failure
-from autograder.protocol import messages, wire
-from autograder.protocol.codecs import MAX_ITEMS
-from autograder.protocol.messages import Call, Order, Reply
+from autograder.source.program import shows_figures
 from autograder.worker import randomness
-from autograder.worker.objects import Objects
-from autograder.worker.problems import problem_of
+from autograder.worker.libraries import close_figures
+
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 class Mistake(NamedTuple):
@@ -31,96 +37,61 @@ class Mistake(NamedTuple):
     """The share of a cost question's points that this slow solution keeps."""
 
 
-def subject_of(question: str, names: Container[str]) -> str:
-    """The function or class that a question is about: `top_k` for `top_k` and for `top_k_time`."""
-    return question if question in names else question.rpartition("_")[0]
-
-
-class Local:
-    """Answers calls as a `Proxy` does, with the same copies and handles, from a namespace in this process."""
-
-    printed = ""
-
-    def __init__(self, namespace: Mapping[str, Any]) -> None:
-        self.namespace = namespace
-        self.start_run(None)
-
-    def start_run(self, order: Order | None) -> None:
-        self.objects = Objects()
-        self._chance: tuple[Any, ...] | None = None
-
-    def perform(self, call: Call, most_items: int = MAX_ITEMS) -> Any:
-        return wire.decode(self.reply_to(messages.Perform(call)).value)
-
-    def reply_to(self, request: messages.Perform) -> Reply:
-        try:
-            with contextlib.redirect_stdout(io.StringIO()), self._own_chance():
-                return self.objects.perform(request, self.objects.find(request.call, self.namespace))
-        except Exception as error:
-            raise Failed(Failure("raised", str(problem_of(error)))) from error
-
-    @contextlib.contextmanager
-    def _own_chance(self) -> Iterator[None]:
-        """The draws that a student's worker would make, apart from any that the test makes in between."""
-        of_the_test = randomness.state()
-        if self._chance:
-            randomness.restore(self._chance)
-        else:
-            randomness.seed(0)
-        try:
-            yield
-        finally:
-            self._chance = randomness.state()
-            randomness.restore(of_the_test)
-
-    def parameters(self, call: Call) -> list[str]:
-        try:
-            return list(inspect.signature(self.objects.find(call, self.namespace)).parameters)
-        except (TypeError, ValueError, LookupError, AttributeError):
-            return []
+def subject_of(question: Question, names: Container[str]) -> str:
+    """What a question is about: `top_k` for `top_k` and for `top_k_time`, or else the only name that it uses."""
+    likely = [question.id, question.id.rpartition("_")[0], *(question.names if len(question.names) == 1 else ())]
+    return next((name for name in likely if name in names), question.id)
 
 
 class Reference:
-    """An assignment's solution and its known mistakes."""
+    """An assignment's solution and its known mistakes. They run in a folder like a student's."""
 
-    def __init__(self, master: Master) -> None:
-        solution, mistakes = master.reference / "solution.py", master.reference / "mistakes.py"
-        self.source = master.read(solution)
-        self.module = ModuleType("solution")
-        with _blamed_on(solution), randomness.borrowed():
-            randomness.seed(0)
-            exec(compile(self.source, solution, "exec"), vars(self.module))
+    def __init__(self, master: Master, supplies: Supplies | None = None) -> None:
+        supplies = supplies or Supplies(master.datasets(master.course.seed), listed_files(master))
+        self.sources = master.sources
+        self._room = Workroom(supplies.beside() | {name: source.encode() for name, source in self.sources.items()})
+        self.folder = self._room.folder
+        self.module = self._room.modules["solution"] = ModuleType("solution")
         self.mistakes: list[Mistake] = []
-        if mistakes.exists():
-            with _blamed_on(mistakes), _importable(self.module), randomness.borrowed():
-                randomness.seed(0)
+        for name in master.settings.modules:
+            with self._loading(master.reference / name):
+                names = vars(importlib.import_module(name.removesuffix(".py")))
+            vars(self.module).update({key: value for key, value in names.items() if not key.startswith("__")})
+        with self._loading(master.reference / SOLUTION):
+            for statement in ast.parse(self.sources[SOLUTION], self.folder / SOLUTION).body:
+                code = ast.Module([statement], [])
+                exec(compile(code, self.folder / SOLUTION, "exec", _LAZY_ANNOTATIONS), vars(self.module))
+                if shows_figures(statement):
+                    close_figures()
+        if (mistakes := master.reference / "mistakes.py").exists():
+            with self._loading(mistakes):
                 # Read from the object itself, since a class would inherit its base's label.
                 labels = (getattr(v, "__dict__", {}).get("_mistake") for v in runpy.run_path(str(mistakes)).values())
                 self.mistakes = list(dict.fromkeys(filter(None, labels)))
 
-    def name_for(self, question: str) -> str:
+    def name_for(self, question: Question) -> str:
         if (name := subject_of(question, vars(self.module))) in vars(self.module):
             return name
         known = [name for name, value in vars(self.module).items() if callable(value)]
-        raise UserError(f"solution.py has no function for the question '{question}'; {suggest(question, known)}")
+        raise UserError(f"solution.py has no function for the question '{question.id}'; {suggest(question.id, known)}")
 
-    def subject(self, mistake: Mistake | None = None) -> Local:
-        replaced = {self.name_for(mistake.question): mistake.code} if mistake else {}
-        return Local(vars(self.module) | replaced)
+    def subject(self, replaced: Mapping[str, Any] | None = None) -> Local:
+        return Local({**vars(self.module), **(replaced or {})}, self._room.entered)
 
+    def value_of(self, mistake: Mistake) -> Any:
+        """A mistake of a variable is a function that computes the wrong value."""
+        with self._loading(Path(inspect.getfile(mistake.code))):
+            return mistake.code()
 
-@contextlib.contextmanager
-def _blamed_on(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise UserError(f"{path} does not run ({type(error).__name__}: {error}); correct it.") from error
-
-
-@contextlib.contextmanager
-def _importable(module: ModuleType) -> Iterator[None]:
-    sys.modules[module.__name__] = module
-    try:
-        yield
-    finally:
-        del sys.modules[module.__name__]
+    @contextlib.contextmanager
+    def _loading(self, path: Path) -> Iterator[None]:
+        try:
+            with self._room.entered(), randomness.borrowed(), contextlib.redirect_stdout(io.StringIO()):
+                randomness.seed(0)
+                with warnings.catch_warnings(action="ignore"):
+                    yield
+        except Exception as error:
+            at = where(error, self.folder, path.parent)
+            raise UserError(f"{path} does not run{at}: {type(error).__name__}: {error}", "correct it.") from error
+        finally:
+            close_figures()

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.marking.recording import Case, Question
-from autograder.model.results import DECIMALS, CaseResult, Failure, Growth, QuestionResult
+from autograder.model.results import DECIMALS, CaseResult, Failure, Growth, Measure, QuestionResult
 
 _OWN_DOING = ("unwritten", "limit", "forbidden", "cost")
 """Failures that no missing file or package can explain."""
@@ -23,6 +23,14 @@ class Evidence(Struct, frozen=True):
     """Of the known mistakes that fail this case in the same way."""
     review: str = ""
     growth: Growth | None = None
+    measures: list[Measure] = []
+
+    @property
+    def share(self) -> Fraction:
+        """Of the case's points."""
+        if self.failure and self.failure.kind == "measured":
+            return sum((Fraction(measure.share) for measure in self.measures), Fraction()) / len(self.measures)
+        return Fraction(not self.failure)
 
 
 def barred(question: Question, case: Case, trials: list[Evidence], needed: QuestionResult | None) -> str:
@@ -50,7 +58,8 @@ def score(question: Question, trials: list[Evidence], needed: QuestionResult | N
         if alone != results[position]:
             results[position] = replace(results[position], in_public=alone)
     points = sum((case.points for case in cases), Fraction())
-    earned = sum((case.points for case, result in zip(cases, results, strict=True) if not result.failure), Fraction())
+    shares = (Fraction(result.score / result.points) if result.points else 0 for result in results)
+    earned = sum((case.points * share for case, share in zip(cases, shares, strict=True)), Fraction())
     return QuestionResult(question.id, float(round(points, DECIMALS)), float(round(earned, DECIMALS)), results)
 
 
@@ -87,12 +96,16 @@ def _score_cases(question: Question, trials: list[Evidence], needed: QuestionRes
         growth = trial.growth if trial else None
         review = f"{question.id}: {trial.review}" if trial and trial.review else ""
         result = CaseResult(case.id, case.title, case.hidden, float(case.points), 0.0, review=review, growth=growth)
-        if trial and trial.failure:
+        reason = barred(question, case, trials, needed)
+        if trial and trial.failure and not (reason and trial.failure.kind == "measured"):
             fallback = case.hint if trial.failure.kind not in ("load", "unwritten") else ""
-            result = replace(result, failure=trial.failure, hint=hints.get(case.id, fallback))
-        elif reason := barred(question, case, trials, needed):
+            earned = float(case.points * trial.share)
+            result = replace(result, score=earned, failure=trial.failure, hint=hints.get(case.id, fallback))
+        elif reason:
             result = replace(result, failure=Failure("skipped", reason), review="")
         else:
             result = replace(result, score=result.points)
-        results.append(result)
+        # A case that failed lists its measures without values, so that no other case's stand in for them.
+        is_measured = trial and (not result.failure or result.failure.kind == "measured")
+        results.append(replace(result, measures=trial.measures if trial and is_measured else case.measures))
     return results

@@ -12,8 +12,9 @@ from _pytest.config import _prepareconfig
 
 from autograder.marking import fixtures
 from autograder.marking.proxy import Failed
+from autograder.marking.slips import where
 from autograder.marking.trial import Trial
-from autograder.model.errors import Trouble, UserError
+from autograder.model.errors import Slip, Trouble, UserError
 from autograder.worker import randomness
 
 PUBLIC_TESTS, HIDDEN_TESTS, HELPERS = "test_public.py", "test_hidden.py", "helpers.py"
@@ -25,12 +26,14 @@ _UNUSED_PLUGINS = (
 
 
 class _Complaint:
-    text = ""
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.text = folder, ""
 
     def pytest_exception_interact(self, call: pytest.CallInfo[None], report: pytest.CollectReport) -> None:
         assert call.excinfo
         cause = call.excinfo.value.__cause__ or call.excinfo.value
-        self.text = self.text or f"{report.nodeid} cannot be loaded ({type(cause).__name__}: {cause})"
+        at = where(cause, self.folder)
+        self.text = self.text or f"{report.nodeid} cannot be loaded{at}: {type(cause).__name__}: {cause}"
 
 
 def collect(folder: Path) -> dict[str, pytest.Function]:
@@ -40,7 +43,7 @@ def collect(folder: Path) -> dict[str, pytest.Function]:
         raise UserError(f"{folder} has no tests", f"add {PUBLIC_TESTS}.")
     options = ["-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder}", "--noconftest"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
-    complaint = _Complaint()
+    complaint = _Complaint(folder)
     with _undisturbed(folder), randomness.borrowed():
         randomness.seed(0)  # a file's top level may draw its parameters
         config = _prepareconfig([*options, *files], [fixtures, complaint])
@@ -70,16 +73,26 @@ def run(test: pytest.Function, trial: Trial) -> BaseException | None:
             test.ihook.pytest_runtest_setup(item=test)
             test.runtest()
     except pytest.PytestReturnNotNoneWarning:
-        fix = "assert instead, and give partial credit through several tests."
-        raise UserError(f"{trial.case.id} returns a value, which counts for nothing", fix) from None
-    except (UserError, Trouble, OSError):
-        raise  # the author's or the grader's fault, which must not become the student's
+        fix = "assert instead, or give partial credit with `measure`."
+        raise UserError(f"{named(test, trial)} returns a value, which counts for nothing", fix) from None
+    except Slip as slip:
+        raise UserError(f"{trial.case.id}{where(slip, test.path.parent)} {slip.cause}", slip.fix) from None
+    except UserError as error:
+        raise UserError(f"In {trial.case.id}{where(error, test.path.parent)}: {error}") from None
     except (Exception, Failed, pytest.fail.Exception, pytest.skip.Exception) as error:
+        if isinstance(error, Trouble | OSError) and not hasattr(error, "failure") and not trial.is_recording:
+            raise  # the grader's fault, which must not become the student's
+        if isinstance(error, NameError | ImportError) and not hasattr(error, "failure"):
+            vars(error)["review"] = f"The test itself failed{where(error, test.path.parent)}: {error}."
         return error
     finally:
         test.ihook.pytest_runtest_teardown(item=test, nextitem=None)
         del test.stash[fixtures.TRIAL]
-    return None
+    return trial.shortfall()
+
+
+def named(test: pytest.Function, trial: Trial) -> str:
+    return f"{trial.case.id} ({test.path.name}, line {(test.location[1] or 0) + 1})"
 
 
 @contextlib.contextmanager
@@ -91,7 +104,7 @@ def _undisturbed(folder: Path) -> Iterator[None]:
             patch.delenv(variable, raising=False)
         patch.setattr(sys, "path", [str(folder), *sys.path])
         patch.setattr(sys, "meta_path", list(sys.meta_path))
-        names = [Path(name).stem for name in (PUBLIC_TESTS, HIDDEN_TESTS, HELPERS)]
+        names = {Path(name).stem for name in (PUBLIC_TESTS, HIDDEN_TESTS, HELPERS, *map(str, folder.glob("*.py")))}
         for name in names:
             patch.delitem(sys.modules, name, raising=False)
         try:

@@ -1,94 +1,250 @@
 """One run of one case: the calls that it makes, what came back, and why it failed."""
 
-import contextlib
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from autograder.files.text import sendable
-from autograder.marking.comparing import Comparison, close, is_equivalence
-from autograder.marking.comparing.containers import Mismatch, conform, form_of, handles_in
-from autograder.marking.comparing.labels import misses_a_ranking
+from autograder.marking.comparing import Comparison, close, free_parts, is_equivalence, is_tolerance
+from autograder.marking.comparing.containers import Mismatch, wrong_type
+from autograder.marking.comparing.labels import is_table, misses_a_ranking
+from autograder.marking.crossing import Crossing, Packed
 from autograder.marking.display import show, show_calls
+from autograder.marking.exchange import Exchange, Manner
+from autograder.marking.local import Local
 from autograder.marking.proxy import Failed, Proxy
-from autograder.marking.recording import Answer, Case, Ending, Symptom
-from autograder.marking.reference import Local
+from autograder.marking.recording import Answer, Case, Ending, Supplies, Symptom
 from autograder.marking.scoring import Evidence
-from autograder.model.assignment import Dataset
-from autograder.model.results import Failure, Growth
-from autograder.protocol import messages, wire
-from autograder.protocol.codecs import MAX_ITEMS, Handle
-from autograder.protocol.messages import Call, Order, Reply
+from autograder.model.results import Failure, Growth, Measure
+from autograder.protocol import wire
+from autograder.protocol.codecs import MAX_ITEMS
+from autograder.protocol.handles import Handle, Remote, WireError, error_like
+from autograder.protocol.messages import Call, Order, Problem, Slot, by_slot
+from autograder.protocol.operations import is_same, overwrite
+from autograder.protocol.tensors import is_torch
+from autograder.worker.objects import contents
 
 _SPARE_ITEMS = 20_000
+_MAX_COPIES = 100
+_NOTHING = wire.encode(None)
+# Python itself catches these, in `hasattr`, `list` and `for`.
+_PART_OF_A_PROTOCOL = {"get": "builtins.AttributeError", "len": "builtins.Exception", "next": "builtins.StopIteration"}
 
 
-@dataclass
-class Exchange:
-    call: Call
-    parameters: list[str]
-    comparison: Comparison | None
-    run: int
-    got: Any = None
-    failure: str = ""
-    expected: str = ""
-    """Set when the comparison failed."""
-    reply: Reply | None = None
-    """The reference's, which the test cannot change."""
+class _Copy(NamedTuple):
+    """Data that the test read from one of the student's objects."""
+
+    source: Call
+    key: tuple[Any, ...]
+    held: Any
+    state: bytes
 
 
 class Trial:
-    def __init__(self, case: Case, subject: Proxy | Local, datasets: dict[str, Dataset], records: bool = False) -> None:
-        self.case, self.subject, self.datasets, self.records = case, subject, datasets, records
-        self.answers = [] if records else case.answers
-        self.exchanges: list[Exchange] = []
-        self.run, self._run_answers = 0, [answer for answer in self.answers if not answer.run]
-        self.history: list[Exchange] = []
-        """The reference's exchanges, of every run."""
-        self.compared_objects = False
+    is_recording = False
+
+    def __init__(self, case: Case, subject: Proxy | Local, supplies: Supplies) -> None:
+        self.case, self.subject, self.supplies = case, subject, supplies
+        self.answers = case.answers
+        self.stand_for: Callable[[Handle], Any] = lambda handle: handle
+        """Set by the first stand-in."""
+        self.looked = False
+        """Whether the test asked anything of an object outside the recorded calls: its identity, class or length."""
         self.review = ""
         self.growth: Growth | None = None
+        self.measures: list[Measure] = []
+        self._begin(0)
 
     def start_run(self, run: int, order: Order | None) -> None:
         """Begins one size of a cost measurement, with no objects and no calls behind it."""
-        self.run, self._run_answers = run, [answer for answer in self.answers if answer.run == run]
-        self.exchanges = []
+        self._begin(run)
         self.subject.start_run(order)
 
-    def call(self, call: Call, arguments: Callable[[], bytes], comparison: Comparison | None) -> Any:
+    def _begin(self, run: int) -> None:
+        self.run, self._run_answers = run, [answer for answer in self.answers if answer.run == run]
+        self.exchanges: list[Exchange] = []
+        self.crossing = Crossing(self.subject, lambda handle: self.stand_for(handle))
+        self._copies: deque[_Copy] = deque(maxlen=_MAX_COPIES)
+
+    @property
+    def needs_inputs(self) -> bool:
+        """Whether the recording lacks any of this run's arguments."""
+        return self.is_recording or any(answer.live for answer in self._run_answers)
+
+    def call(self, call: Call, given: dict[Slot, Any], manner: Manner) -> Any:
         """Makes the call with these arguments, and compares its outcome with the reference's if asked to."""
-        if self.records:
-            return self._record(replace(call, arguments=arguments()), comparison)
-        answer = self._answer_to(call, required=comparison is not None)
-        # The recorded inputs, so that the recorded answer holds whatever NumPy's generator now draws.
-        call = replace(call, arguments=answer.call.arguments if answer and comparison else arguments())
-        exchange = Exchange(call, answer.parameters if answer else [], comparison, self.run)
-        if answer is None:
-            return self._perform(exchange, MAX_ITEMS)
-        want, most_items = wire.decode(answer.value), MAX_ITEMS
-        if comparison and is_equivalence(comparison) and want is not None and not handles_in(want):
-            # A right answer is about as large as the reference's, and a vast one is not worth sending.
-            most_items = min(most_items, _SPARE_ITEMS + 4 * len(answer.value))
-        self._perform(exchange, most_items)
-        if comparison:
-            self._compare(exchange, comparison, want)
-        return conform(exchange.got, want)
+        if self.crossing.nesting:
+            return self.call_aside(call, given)
+        exchange = Exchange(call, [], manner.comparison, self.run, self._send_edits())
+        answer = self._exchange(exchange, given, manner)
+        want = wire.decode(answer.value) if answer and not answer.raises else None
+        if answer and answer.compared and not answer.raises:
+            self._compare(exchange, answer, want)
+        elif exchange.got is None and want is not None and not isinstance(want, Handle):
+            raise wrong_type(None, "an answer")
+        for slot in exchange.after.keys() & given.keys():
+            overwrite(contents(given[slot]), self.crossing.for_test(exchange.after[slot]))
+        value = self.crossing.for_test(exchange.got, want)
+        self._watch(call, given, value)
+        return value
+
+    def call_aside(self, call: Call, given: dict[Slot, Any]) -> Any:
+        """For a call that right solutions may cause more or less often. It has no place among the recorded ones."""
+        self._send_edits()
+        packed = self._pack(given)
+        try:
+            got, _ = self.crossing.send(replace(call, arguments=packed.arguments), packed.inputs, remembers=True)
+        except Failed as failed:
+            raise _catchable(failed, call, is_expected=False) from failed.__cause__
+        return self.crossing.for_test(got, self._form_aside(call, got))
+
+    def _form_aside(self, call: Call, got: Any) -> Any:
+        form = self.case.asides.get(call.name) if call.is_global else None
+        return wire.decode(form) if form else None
+
+    def _exchange(self, exchange: Exchange, given: dict[Slot, Any], manner: Manner) -> Answer | None:
+        """Makes the call, and gives the reference's answer to it if there is one."""
+        answer = self._answer_to(exchange.call, required=manner.comparison is not None)
+        # A test may make more calls than it did of the reference, and those change their arguments too.
+        model = answer or next((other for other in self.answers if other.call.name == exchange.call.name), None)
+        exchange.parameters = model.parameters if model else []
+        exchange.should_raise = answer.raises if answer else ""
+        most_items = MAX_ITEMS
+        if answer and manner.comparison:
+            packed = self._recorded_arguments(answer, given)
+            is_data = answer.value != _NOTHING and not wire.holds(answer.value, "handle")
+            if is_data and is_equivalence(manner.comparison) and not free_parts(manner.comparison):
+                # A right answer is about as large as the reference's, and a vast one is not worth sending.
+                most_items = min(most_items, _SPARE_ITEMS + 4 * len(answer.value))
+        else:
+            packed = self._pack(given)
+        watched = list(model.changed) if model else []
+        self._perform(exchange, packed, bool(exchange.should_raise), watched=watched, most_items=most_items)
+        return answer
+
+    def _recorded_arguments(self, answer: Answer, given: dict[Slot, Any]) -> Packed:
+        """So that the recorded answer holds whatever NumPy's generator now draws."""
+        if not answer.live:
+            return Packed(answer.call.arguments, [])
+        return self._pack(by_slot(*answer.call.fresh_arguments()) | {slot: given[slot] for slot in answer.live})
+
+    def _pack(self, given: dict[Slot, Any]) -> Packed:
+        try:
+            return self.crossing.pack(given)
+        except WireError as error:
+            raise self._unsendable(error) from None
+
+    def _unsendable(self, error: WireError) -> Exception:
+        return Mismatch("type", f"An earlier answer cannot be passed on, since it {error}.")
+
+    def _perform(self, exchange: Exchange, packed: Packed, may_raise: bool, **options: Any) -> None:
+        """`options` are those of `Perform`."""
+        call = exchange.call = replace(exchange.call, arguments=packed.arguments)
+        self.exchanges.append(exchange)
+        remembers = not exchange.comparison or bool(free_parts(exchange.comparison))
+        try:
+            exchange.got, reply = self.crossing.send(call, packed.inputs, remembers=remembers, **options)
+            exchange.after = {
+                slot: wire.decode(reply.after[slot]) for slot in options["watched"] if slot in reply.after
+            }
+        except WireError as error:
+            raise Failed(Failure("type", f"An argument now {error}.")) from None
+        except Failed as failed:
+            error_for_test = _catchable(failed, call, may_raise)
+            exchange.failure = failed.problem.error if failed.problem and may_raise else failed.failure.message
+            raise error_for_test from failed.__cause__
+
+    def _answer_to(self, call: Call, required: bool) -> Answer | None:
+        position = len(self.exchanges)
+        answer = self._run_answers[position] if position < len(self._run_answers) else None
+        if answer and answer.call.name == call.name and answer.compared == required:
+            return answer
+        if required:
+            raise Mismatch("values", f"An earlier answer led the test to an unexpected call of {call.name}.")
+        return None
+
+    def _watch(self, call: Call, given: dict[Slot, Any], value: Any) -> None:
+        is_read = call.mode == "get" or (call.mode, call.name) == ("operate", "getitem")
+        if not is_read or issubclass(type(value), Remote) or self.crossing.twins.key_of(value):
+            return
+        if isinstance(value, dict | list | tuple | set | np.ndarray) or is_torch(value) or is_table(value):
+            source = Call(call.name if call.mode == "get" else "[]", b"", call.on, "edit")
+            self._copies.append(_Copy(source, tuple(given.values())[1:], value, self._state_of(value)))
+
+    def _state_of(self, value: Any) -> bytes:
+        try:
+            return wire.encode(value, self.crossing.keep)
+        except WireError as error:
+            raise self._unsendable(error) from None
+
+    def _send_edits(self) -> list[Call]:
+        """What the test has done to data that it read, such as `net.w[0] = 1`, is done to the original."""
+        edits = []
+        for position, (source, key, held, state) in enumerate(list(self._copies)):
+            if (now := self._state_of(held)) != state:
+                self._copies[position] = _Copy(source, key, held, now)
+                packed = self._pack(dict(enumerate([*key, wire.decode(state), wire.decode(now)])))
+                edits.append(replace(source, arguments=packed.arguments))
+                self.crossing.send(edits[-1], [])
+        return edits
+
+    def _compare(self, exchange: Exchange, answer: Answer, want: Any) -> None:
+        call, comparison = exchange.call, exchange.comparison
+        assert comparison
+        is_self = isinstance(want, Handle) and answer.call.on is not None and want.key == answer.call.on.key
+        if is_self or (want is None and (call.on or answer.changed)):
+            # It is called for its effect, which its arguments or later calls show.
+            exchange.got = call.on if is_self else None
+        else:
+            self._compare_one(exchange, comparison, exchange.got, want, "")
+        for slot, encoded in answer.changed.items():
+            own = comparison if want is None or is_tolerance(comparison) else close()
+            self._compare_one(exchange, own, exchange.after.get(slot), wire.decode(encoded), exchange.name_of(slot))
+
+    def _compare_one(self, exchange: Exchange, comparison: Comparison, got: Any, want: Any, parameter: str) -> None:
+        arguments = exchange.call.fresh_arguments()
+        try:
+            comparison(got, want, arguments[0])
+        except Exception as error:
+            label = f"{parameter} = " if parameter else ""
+            exchange.expected = label + show(want) + ("" if is_equivalence(comparison) else "\n(one right answer)")
+            if not (parameter and isinstance(error, Mismatch)):
+                raise
+            exchange.shown = label + show(got)
+            before = {exchange.name_of(slot): value for slot, value in by_slot(*arguments).items()}
+            if is_same(got, before[parameter]):
+                advice = "Change it in place: assigning to its name only makes a new value."
+                raise Mismatch("values", f"`{parameter}` is as it was before the call. {advice}") from None
+            raise error.within(f"`{parameter}` after the call") from None
+        if getattr(comparison, "may_miss_order", False) and misses_a_ranking(got, want):
+            self.review = f"{self.case.title.rstrip('.')} was paid, but the rows are not ranked as the reference's are."
+
+    def shortfall(self) -> Failed | None:
+        """Of a test that ran to its end, if what it measured earns less than everything."""
+        if all(measure.share == 1 for measure in self.measures):
+            return None
+        return Failed(Failure("measured", " ".join(map(str, self.measures))))
 
     def evidence(self, error: BaseException | None) -> Evidence:
         """What the trial showed, given whatever ended it."""
         if error is None:
-            return Evidence(self.case, review=self.review, growth=self.growth)
+            return Evidence(self.case, review=self.review, growth=self.growth, measures=self.measures)
         hints = [symptom.hint for symptom in self.case.symptoms if self._shows(symptom)]
-        ends_question = isinstance(error, Failed) and error.ends_question
-        return Evidence(self.case, self.explain(error), ends_question, hints, getattr(error, "review", ""), self.growth)
+        ends_question, review = isinstance(error, Failed) and error.ends_question, getattr(error, "review", "")
+        return Evidence(self.case, self.explain(error), ends_question, hints, review, self.growth, self.measures)
 
     def explain(self, error: BaseException) -> Failure:
         """Why the test ended in `error`, in the student's terms."""
-        if isinstance(error, Failed):
-            failure = error.failure
+        last = self.exchanges[-1] if self.exchanges else None
+        if isinstance(failure := getattr(error, "failure", None), Failure):
+            if last and last.should_raise and failure.kind == "raised":
+                failure = replace(failure, message=f"Expected {last.should_raise}, but got {failure.message}")
+        elif last and last.should_raise and not last.failure:
+            failure = Failure("values", f"This call should raise {last.should_raise}, and it did not.")
         elif isinstance(error, AssertionError | pytest.fail.Exception):
             kind = error.kind if isinstance(error, Mismatch) else "values"
             # After an author's message, pytest appends its own account of the expression.
@@ -97,98 +253,53 @@ class Trial:
         else:
             message = f"The test cannot use the answer ({type(error).__name__}: {error})"
             failure = Failure("type", sendable(message, 500))
-        if not self.exchanges or failure.kind in ("load", "unwritten", "cost"):
+        if not last or failure.kind in ("load", "unwritten", "cost"):
             return failure
         # A comparison is about its own call and that object's past. An assertion may relate several calls.
-        last, stop = self.exchanges[-1], len(self.exchanges)
-        start = stop - 1 if (last.expected or last.failure) and not last.call.on else 0
-        is_recorded = [e.call.arguments for e in self.exchanges] == [a.call.arguments for a in self._run_answers[:stop]]
+        stop = len(self.exchanges)
+        is_alone = not last.call.on and not (stop <= len(self._run_answers) and self._run_answers[stop - 1].live)
+        start = stop - 1 if (last.expected or last.failure) and is_alone else 0
         first = sum(answer.run < self.run for answer in self.answers)
+        calls = [(call, e.parameters) for e in self.exchanges[start:] for call in (*e.edits, e.call)]
         return replace(
             failure,
-            call=show_calls([(exchange.call, exchange.parameters) for exchange in self.exchanges[start:]]),
+            call=show_calls(calls),
             expected=last.expected,
-            got="" if last.failure else show(last.got),
+            got="" if last.failure else last.shown or show(last.got),
             printed=self.subject.printed,
-            replay=(first + start, first + stop) if is_recorded else None,
+            replay=(first + start, first + stop) if self._follows_recording() else None,
+        )
+
+    def _follows_recording(self) -> bool:
+        """Whether the recording, with the arguments that only the test can supply, repeats the calls so far."""
+        pairs = list(zip(self.exchanges, self._run_answers, strict=False))
+        return len(pairs) == len(self.exchanges) and all(
+            made.name == answer.call.name and (answer.live or made.arguments == answer.call.arguments)
+            for made, answer in ((exchange.call, answer) for exchange, answer in pairs)
         )
 
     def endings(self, right: "Trial") -> list[Ending]:
         """A known mistake's, beside the `right` trial of the same case."""
-        endings = [Ending(wire.encode(exchange.got), exchange.failure) for exchange in self.exchanges]
+        endings = [Ending(wire.encode(exchange.outcome), exchange.failure) for exchange in self.exchanges]
         for position, (ending, exchange) in enumerate(zip(endings, right.exchanges, strict=False)):
-            if not exchange.comparison and _ended_alike(exchange, ending):
+            if not exchange.comparison and not ending.failure and exchange.ended_as(ending):
                 endings[position] = Ending(is_right=True)
         return endings
 
     def _shows(self, symptom: Symptom) -> bool:
         """Whether every call ended as it does with that mistake."""
-        return len(symptom.endings) == len(self.exchanges) and all(map(_ended_alike, self.exchanges, symptom.endings))
-
-    def _record(self, call: Call, comparison: Comparison | None) -> Any:
-        assert isinstance(self.subject, Local)
-        self.exchanges.append(exchange := Exchange(call, self.subject.parameters(call), comparison, self.run))
-        exchange.reply = self.subject.reply_to(messages.Perform(call, wants_changes=not self.case.metered))
-        exchange.got, value = wire.decode(exchange.reply.value), exchange.reply.value
-        if not comparison:
-            value = wire.encode(form_of(exchange.got))
-            if any(not earlier.comparison and is_data(earlier.got) for earlier in self.history):
-                call = replace(call, arguments=b"")
-        self.answers.append(Answer(call, exchange.parameters, value, bool(comparison), self.run))
-        self.history.append(exchange)
-        if comparison:
-            self._compare(exchange, comparison, exchange.got)
-        return exchange.got
-
-    def _answer_to(self, call: Call, required: bool) -> Answer | None:
-        position = len(self.exchanges)
-        answer = self._run_answers[position] if position < len(self._run_answers) else None
-        if answer and answer.call.name == call.name and (answer.compared or not required):
-            return answer
-        if required:
-            raise Mismatch("values", f"An earlier answer led the test to an unexpected call of {call.name}.")
-        return None
-
-    def _perform(self, exchange: Exchange, most_items: int) -> Any:
-        self.exchanges.append(exchange)
-        try:
-            exchange.got = self.subject.perform(exchange.call, most_items)
-        except Failed as failed:
-            exchange.failure = failed.failure.message
-            raise
-        return exchange.got
-
-    def _compare(self, exchange: Exchange, comparison: Comparison, want: Any) -> None:
-        owner = exchange.call.on
-        if owner and (want is None or (isinstance(want, Handle) and want.key == owner.key)):
-            # A method that is called for its effect. Later calls show whether it had it.
-            exchange.got = None if want is None else owner
-            return
-        try:
-            comparison(exchange.got, want, exchange.call.fresh_arguments()[0])
-        except Exception:
-            exchange.expected = show(want) if is_equivalence(comparison) else f"{show(want)}\n(one right answer)"
-            raise
-        if getattr(comparison, "may_miss_order", False) and misses_a_ranking(exchange.got, want):
-            self.review = f"{self.case.title.rstrip('.')} was paid, but the rows are not ranked as the reference's are."
+        exchanges, endings = self.exchanges, symptom.endings
+        return len(endings) == len(exchanges) and all(map(Exchange.ended_as, exchanges, endings))
 
 
-def is_data(value: Any) -> bool:
-    """Whether it holds anything that can be compared."""
-    if isinstance(value, list | tuple) and value:
-        return any(map(is_data, value))
-    return value is not None and not isinstance(value, Handle)
-
-
-def _ended_alike(exchange: Exchange, ending: Ending) -> bool:
-    if ending.is_right:
-        return not exchange.failure
-    if exchange.failure or ending.failure:
-        return exchange.failure == ending.failure
-    # Two answers that are as good as each other need not come from the same mistake.
-    own = [exchange.comparison] if exchange.comparison and is_equivalence(exchange.comparison) else []
-    for comparison in (close(), *own):
-        with contextlib.suppress(Exception):  # which is how a comparison says no
-            comparison(exchange.got, wire.decode(ending.value), ())
-            return True
-    return False
+def _catchable(failed: Failed, call: Call, is_expected: bool) -> BaseException:
+    """The student's exception as one of its class, but only where the test or Python is waiting for one."""
+    problem = failed.problem
+    use = call.name if call.mode == "operate" else call.mode if call.on else ""
+    if use == "len" and failed.failure.kind == "unwritten":
+        problem = Problem("TypeError", failed.failure.message, lineage=("builtins.Exception",))
+    if not problem or not (is_expected or _PART_OF_A_PROTOCOL.get(use) in problem.lineage):
+        return failed
+    error = error_like(problem.error, ["builtins.TypeError"] if use == "len" else problem.lineage, problem.message)
+    vars(error)["failure"] = failed.failure
+    return error

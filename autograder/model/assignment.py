@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 Points = Annotated[float, Meta(ge=0, le=1e6)]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
@@ -26,6 +26,12 @@ class Assignment(Struct, frozen=True):
     """All the code that every student was given."""
     notices: list[str] = []
     """What the grader should know, such as a setting that is not honoured."""
+    measures: dict[str, bool] = {}
+    """The measured scores, and for each whether more is better."""
+    modules: list[str] = []
+    """The files, beside the main one, that students write in."""
+    given_files: list[bytes] = []
+    """The digests of the other files that they were given."""
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,11 +52,19 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     title: str
     points: dict[str, Points] = {}
-    written: dict[str, Points] = {}
+    listed_written: dict[str, Points] = field(default={}, name="written")
     allow: list[str] = []
     allow_in: dict[str, list[str]] = {}
     data: dict[str, DataFile] = {}
     limits: Limits = Limits()
+    requires: list[str] = []
+    files: list[str] = []
+    modules: list[str] = []
+    remove: list[str] = []
+
+    @property
+    def written(self) -> dict[str, float]:
+        return {id: points for id, points in self.listed_written.items() if id not in self.remove}
 
 
 class Dataset(Struct, frozen=True):

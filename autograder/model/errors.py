@@ -13,6 +13,14 @@ class UserError(Exception):
         self.cause = cause
 
 
+class Slip(UserError):
+    """A test asks what cannot be done. The cause completes "The test ...", and whoever runs it adds the line."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause, fix)
+        self.fix = fix
+
+
 class Trouble(Exception):
     """The grader's own misfortune, such as a full disk. The work is tried again, and it never becomes a mark."""
 

@@ -39,6 +39,7 @@ class Grade(Struct):
     override: float | Excused | None = None
     comment: str = ""
     review: list[str] = []
+    measures: dict[str, float] = {}
 
     @property
     def is_held(self) -> bool:

@@ -6,13 +6,15 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-Kind = Literal["load", "unwritten", "raised", "limit", "forbidden", "type", "shape", "values", "cost", "skipped"]
+Kind = Literal[
+    "load", "unwritten", "raised", "limit", "forbidden", "type", "shape", "values", "cost", "measured", "skipped"
+]
 Status = Literal["ok", "needs_review", "missing", "excused", "error"]
 
 DECIMALS = 4
 
 # The grader alone words these, so they cannot carry a hidden input back to the student.
-_OWN_WORDS = ("unwritten", "limit", "skipped")
+_OWN_WORDS = ("unwritten", "limit", "measured", "skipped")
 _VERDICTS = {
     "load": "Your code did not load.",
     "raised": "Your code raised an error.",
@@ -35,7 +37,7 @@ class Place(Struct, frozen=True):
 class Growth(Struct, frozen=True):
     """How counted work or peak memory grew, beside the bound that was asked."""
 
-    quantity: Literal["work", "memory"]
+    quantity: Literal["work", "memory", "steps"]
     variable: str
     sizes: list[int]
     measured: list[float]
@@ -43,6 +45,30 @@ class Growth(Struct, frozen=True):
     """The bound's curve, scaled to start at the first measurement."""
     bound: str
     place: Place | None = None
+
+
+class Measure(Struct, frozen=True):
+    """A figure that earns points on a straight line, from none at `zero` to all at `full`."""
+
+    name: str
+    value: float | None
+    """None if it was not a finite number."""
+    zero: float
+    full: float
+
+    @property
+    def is_rising(self) -> bool:
+        return self.full > self.zero
+
+    @property
+    def share(self) -> float:
+        if self.value is None:
+            return 0.0
+        return min(1.0, max(0.0, round((self.value - self.zero) / (self.full - self.zero), 9)))
+
+    def __str__(self) -> str:
+        value = "not a finite number" if self.value is None else f"{self.value:.4g}"
+        return f"{self.name} is {value}. Points go from none at {self.zero:g} to all at {self.full:g}."
 
 
 class Failure(Struct, frozen=True, omit_defaults=True):
@@ -85,6 +111,7 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     growth: Growth | None = None
     in_public: "CaseResult | None" = None
     """How a public test stands on the public tests alone, if a hidden one changed its points or its hint."""
+    measures: list[Measure] = []
 
     def before_release(self) -> "CaseResult":
         """As it is shown while the hidden tests' verdicts are secret."""
@@ -118,7 +145,7 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
             failure = Failure(failure.kind, _VERDICTS.get(failure.kind, failure.message))
         elif failure:
             failure = Failure("values", "This hidden test did not pass.")
-        return CaseResult("", self.title, True, self.points, self.score, failure, self.hint)
+        return CaseResult("", self.title, True, self.points, self.score, failure, self.hint, measures=self.measures)
 
 
 class QuestionResult(Struct, frozen=True):
@@ -173,6 +200,19 @@ class Result(Struct, frozen=True):
     def passed(self) -> bool:
         return all(question.passed for question in self.questions)
 
+    def measures(self) -> dict[str, Measure]:
+        """Each is the mean over the cases that take it, and over the hidden ones alone if there are any."""
+        taken: dict[str, list[tuple[bool, Measure]]] = {}
+        for case in (case for question in self.questions for case in question.cases):
+            for measure in case.measures:
+                taken.setdefault(measure.name, []).append((case.hidden, measure))
+        means = {}
+        for name, pairs in taken.items():
+            values = [measure.value for hidden, measure in pairs if hidden == max(hidden for hidden, _ in pairs)]
+            if None not in values:
+                means[name] = replace(pairs[0][1], value=sum(value or 0 for value in values) / len(values))
+        return means
+
     @property
     def status(self) -> Status:
         return "needs_review" if self.review else "ok"
@@ -190,6 +230,11 @@ def aligned(details: list[tuple[str, str]]) -> list[tuple[str, str]]:
 def number(points: float) -> str:
     """Points as people write them: 3, 2.5, 0.3333."""
     return f"{Decimal(f'{points:.{DECIMALS}f}').normalize():f}"
+
+
+def figure(value: float) -> str:
+    """A measured value to six digits, which is as far as ranks go."""
+    return f"{Decimal(f'{value + 0.0:.6g}'):f}"
 
 
 def cell(value: str | float | None) -> str:

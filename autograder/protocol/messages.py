@@ -4,25 +4,31 @@ The grader sends `MoveIn` and the files, and waits for `Ready`. Then each `Reque
 of `Event`s before it. An event may ask a question back, which the grader answers before going on.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from autograder.protocol import wire
-from autograder.protocol.codecs import MAX_ITEMS, Handle
+from autograder.protocol.codecs import MAX_ITEMS
+from autograder.protocol.handles import Handle
 
 Text = Annotated[str, Meta(max_length=5000)]
-Mode = Literal["call", "each", "get"]
-"""`each` calls once for every row of the arguments, which are columns. `get` reads an attribute."""
+Mode = Literal["call", "each", "get", "set", "edit", "operate", "import", "copy"]
+"""`each` calls once for every row of the arguments, which are columns. `get` and `set` are of an attribute, and `get`
+of a variable too. `edit` writes what a test did to its copy into the original. `operate` applies an operator."""
+Slot = int | str
+"""An argument's position or keyword."""
 Layout = Literal["measured", "sized", "unseen"]
 """How a figure's layout could bear on a score: code reads positions, or only the axes' sizes tell, or nothing."""
-Quantity = Literal["work", "memory", "fits"]
+Quantity = Literal["work", "memory", "fits", "steps"]
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 
 PEAK, LARGEST = "peak", "largest"
 """The sites of a memory reading: the peak, and the numbers that the largest single operation handled, in bytes."""
 BYTES_IN_A_NUMBER = 8
+LOOP = "loop "
+"""Begins the label of a site that repeats."""
 
 
 class Call(Struct, frozen=True, array_like=True):
@@ -33,9 +39,23 @@ class Call(Struct, frozen=True, array_like=True):
     """The object whose method or attribute `name` is. Without one, `name` is a global."""
     mode: Mode = "call"
 
-    def fresh_arguments(self, find: Callable[[Handle], Any] | None = None) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    @property
+    def is_global(self) -> bool:
+        """Whether it uses one of the student's own top-level names."""
+        return self.on is None and self.mode != "import"
+
+    def fresh_arguments(self, find: wire.Find | None = None) -> tuple[tuple[Any, ...], dict[str, Any]]:
         args, kwargs = wire.decode(self.arguments, find)
         return tuple(args), kwargs
+
+
+def by_slot(args: Iterable[Any], kwargs: dict[str, Any]) -> dict[Slot, Any]:
+    return dict([*enumerate(args), *kwargs.items()])
+
+
+def from_slots(arguments: dict[Slot, Any]) -> tuple[list[Any], dict[str, Any]]:
+    args = [value for slot, value in arguments.items() if isinstance(slot, int)]
+    return args, {slot: value for slot, value in arguments.items() if isinstance(slot, str)}
 
 
 class Request(Struct, tag=True, array_like=True):
@@ -71,6 +91,7 @@ class Problem(Struct):
     names: list[Text] = []
     """What a statement that failed would have defined."""
     statement: int = -1
+    lineage: Annotated[tuple[Text, ...], Meta(max_length=30)] = ()
 
     def __str__(self) -> str:
         return ": ".join(filter(None, (self.error[:80], self.message[:500])))
@@ -116,6 +137,8 @@ class Prepare(Request):
     local_modules: list[str]
     metered: list[str]
     """What these names need is compiled a second time, for the workers of cost questions."""
+    drawn: list[str] = []
+    """These need every statement, since any may draw on a figure."""
 
 
 class Compiled(Struct):
@@ -128,6 +151,8 @@ class Compiled(Struct):
     names: list[str]
     modules: list[str]
     passive: bool
+    shows: bool = False
+    """Whether it shows the open figures, after which the next plot starts a new one."""
 
 
 class Plan(Response):
@@ -180,6 +205,10 @@ def site_at(file: str, line: int, label: str) -> str:
     return f"{line}:{label}:{file}"
 
 
+def is_loop(site: str) -> bool:
+    return site.partition(":")[2].startswith(LOOP)
+
+
 def locate(site: str) -> tuple[str, int]:
     """The file and the line of a site. Any text is safe, since sites come back from a worker."""
     line, _, rest = site.partition(":")
@@ -198,6 +227,8 @@ class Open(Struct, tag=True):
     """The words that one of the student's files may take from another."""
     allowed: list[str]
     metered: bool
+    graded: list[str] = []
+    uses_torch: bool = False
 
 
 class Load(Request):
@@ -225,13 +256,33 @@ class Perform(Request):
     """Forgets the objects made so far, and seeds the generators again."""
     order: Order | None = None
     most_items: int = MAX_ITEMS
-    wants_changes: bool = False
+    watched: list[Slot] = []
+    """The arguments that are wanted back."""
+    only_changed: bool = False
+    """Of those, leaves out the ones that the call did not change."""
+    remembers: bool = False
+    """Whether the test may hand the answer back, so that the original must be kept."""
+    twins: dict[str, bytes] = {}
+
+
+class CallsBack(Event):
+    """The code uses what the test lent it. Any number of `Load` and `Perform` may come before `CalledBack`."""
+
+    call: Call
+    twins: dict[str, bytes] = {}
+
+
+class CalledBack(Request):
+    value: bytes = b""
+    raised: Problem | None = None
+    twins: dict[str, bytes] = {}
 
 
 class Reply(Response):
     value: bytes = b""
-    changed: dict[int | str, bytes] = {}
-    """The arguments that the call changed, by position or keyword, if they were wanted."""
+    after: dict[Slot, bytes] = {}
+    """The watched arguments, as the call left them."""
+    twins: dict[str, bytes] = {}
     printed: Text = ""
     is_missing: bool = False
     unsendable: Text = ""

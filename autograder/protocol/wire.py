@@ -5,7 +5,8 @@ import struct
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from autograder.protocol.codecs import JOINS, MAX_BYTES, MAX_ITEMS, Handle, WireError, codec_for
+from autograder.protocol.codecs import EXACT_SCALAR, JOINS, MAX_BYTES, MAX_ITEMS, codec_for
+from autograder.protocol.handles import Handle, Linked, WireError
 
 MAX_DEPTH = 32
 LENGTH = struct.Struct("!Q")
@@ -14,18 +15,25 @@ _PLAIN = frozenset((type(None), bool, int, float, str))
 _NESTED = frozenset((list, dict))
 _MAX_BITS = 4096
 
-
-def encode(value: Any, keep: Callable[[Any], Handle] | None = None, most_items: int = MAX_ITEMS) -> bytes:
-    """An answer. `keep` takes each object that is not data, and gives its handle."""
-    return _Encoder(keep, most_items, is_answer=True).encode(value)
-
-
-def pack_arguments(args: tuple[Any, ...], kwargs: dict[str, Any], keep: Callable[[Any], Handle] | None = None) -> bytes:
-    return _Encoder(keep, MAX_ITEMS, is_answer=False).encode([list(args), kwargs])
+Keep = Callable[[Any], Any]
+"""Takes an object that is not data, and gives its handle, or something else that can travel in its place."""
+Link = Callable[[Any, int], Linked | None]
+"""Sees each value and its depth first. It may give a copy to send, under the key of its original if it has one."""
+Find = Callable[[Handle | Linked], Any]
 
 
-def decode(message: bytes, find: Callable[[Handle], Any] | None = None, most_items: int = MAX_ITEMS) -> Any:
-    """`find` gives the object for each handle, however deep it lies."""
+def encode(
+    value: Any, keep: Keep | None = None, most_items: int = MAX_ITEMS, link: Link | None = None, exact: bool = False
+) -> bytes:
+    return _Encoder(keep, most_items, link, exact).encode(value)
+
+
+def pack_arguments(args: Iterable[Any], kwargs: dict[str, Any], **options: Any) -> bytes:
+    return encode([list(args), kwargs], **options)
+
+
+def decode(message: bytes, find: Find | None = None, most_items: int = MAX_ITEMS) -> Any:
+    """`find` gives the object for each handle and link, however deep it lies."""
     try:
         end = LENGTH.size + LENGTH.unpack_from(message)[0]
         text = message[LENGTH.size : end]
@@ -39,9 +47,15 @@ def decode(message: bytes, find: Callable[[Handle], Any] | None = None, most_ite
         raise WireError("is not readable") from error
 
 
+def holds(message: bytes, *tags: str) -> bool:
+    """Whether a value has parts of these kinds, told without decoding it."""
+    end = LENGTH.size + LENGTH.unpack_from(message)[0]
+    return any(message.find(b'{"%s":' % tag.encode(), LENGTH.size, end) >= 0 for tag in tags)
+
+
 class _Encoder:
-    def __init__(self, keep: Callable[[Any], Handle] | None, most_items: int, is_answer: bool) -> None:
-        self.keep, self.most_items, self.is_answer = keep, most_items, is_answer
+    def __init__(self, keep: Keep | None, most_items: int, link: Link | None, exact: bool) -> None:
+        self.keep, self.most_items, self.link, self.exact = keep, most_items, link, exact
         self.buffers: list[bytes] = []
         self.items = self.size = 0
 
@@ -54,19 +68,27 @@ class _Encoder:
         if kind in _PLAIN:
             self.count(1, len(value) if kind is str else 0, value if kind is int else 0)
             return value
+        if self.link and (linked := self.link(value, depth)):
+            copy = self.unlinked(linked.copy, depth)
+            return {"linked": [linked.key, copy]} if linked.key else copy
+        return self.unlinked(value, depth)
+
+    def unlinked(self, value: Any, depth: int) -> Any:
+        kind: type = type(value)
+        if kind in _PLAIN:
+            return self.tree(value, depth)
         if kind is bytes:
             self.count(1, len(value))
             self.buffers.append(value)
             return {"bytes": len(value)}
         if kind is list:
             return self.trees(value, depth + 1)
-        codec = codec_for(kind)
-        if codec and (self.is_answer or not codec.only_answers):
+        if codec := EXACT_SCALAR if self.exact and issubclass(kind, EXACT_SCALAR.kinds) else codec_for(kind):
             parts = codec.split(value)
-            return {codec.tag: self.trees(parts, depth + 1)} if codec.tag else self.tree(parts, depth)
+            return {codec.tag: self.trees(parts, depth + 1)} if codec.tag else self.unlinked(parts, depth)
         if self.keep is None:
             raise WireError(f"holds a {kind.__name__}, which is not data")
-        return self.tree(self.keep(value), depth)
+        return self.unlinked(self.keep(value), depth)
 
     def trees(self, values: Iterable[Any], depth: int) -> list[Any]:
         self.count(1)
@@ -92,7 +114,7 @@ class _Encoder:
 
 
 class _Decoder:
-    def __init__(self, message: bytes, position: int, find: Callable[[Handle], Any] | None) -> None:
+    def __init__(self, message: bytes, position: int, find: Find | None) -> None:
         self.message, self.position, self.find = message, position, find
 
     def values(self, trees: list[Any], depth: int) -> list[Any]:
@@ -111,5 +133,8 @@ class _Decoder:
             if not start <= self.position <= len(self.message):
                 raise WireError("is cut short")
             return self.message[start : self.position]
+        if tag == "linked":
+            key, copy = self.values(parts, depth)
+            return self.find(Linked(str(key), copy)) if self.find else copy
         value = JOINS[tag](*self.values(parts, depth))
         return self.find(value) if self.find and tag == "handle" else value

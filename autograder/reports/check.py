@@ -10,7 +10,9 @@ from msgspec import Struct
 from autograder.files.text import printable
 from autograder.model.results import DECIMALS, CaseResult, QuestionResult, Result, aligned, number
 
-State = Literal["passed", "failed", "not started", "waiting", "hidden only"]
+State = Literal["passed", "failed", "partial", "not started", "waiting", "hidden only"]
+
+_STYLES = {"passed": "green", "failed": "red", "partial": "yellow"}
 
 
 class Check(Struct, frozen=True):
@@ -31,7 +33,7 @@ class Check(Struct, frozen=True):
     def focus(self) -> tuple[QuestionResult, CaseResult] | None:
         """The one failure to show in full."""
         for question in self.result.questions:
-            if state(question) == "failed" and question.first_failed:
+            if state(question) in ("failed", "partial") and question.first_failed:
                 return question, question.first_failed
         return None
 
@@ -41,11 +43,13 @@ class Check(Struct, frozen=True):
         return details + [pair for pair in (("try it", self.snippet), ("debug", self.debug_command)) if pair[1]]
 
     def notes(self) -> list[str]:
-        """What did not load, unless the failure in `focus` says so itself, and verdicts that are in doubt."""
+        """What did not load, unless the failure in `focus` says so itself, what was measured, and doubts."""
         failure = self.focus[1].failure if self.focus else None
         place = failure.place if failure and failure.kind == "load" else None
         notes = [note for note in self.result.notes if not (failure and note == failure.message)]
         notes += [str(s) for s in self.result.skipped if not (place and (s.file, s.line) == (place.file, place.line))]
+        passed = (case for question in self.result.questions for case in question.cases if not case.failure)
+        notes += [str(measure) for case in passed for measure in case.measures]
         return notes + list(dict.fromkeys(c.review for q in self.result.questions for c in q.cases if c.review))
 
     def summary(self) -> str:
@@ -74,7 +78,7 @@ class Check(Struct, frozen=True):
         """Every question at a glance, then the first failure in full. Each text comes with its style in a terminal."""
         width = max((len(question.id) for question in self.result.questions), default=0)
         for question in self.result.questions:
-            yield f"{indent}{state(question):<13}", {"passed": "green", "failed": "red"}.get(state(question), "dim")
+            yield f"{indent}{state(question):<13}", _STYLES.get(state(question), "dim")
             yield f"{question.id:<{width}}  {points(question)}\n", ""
         yield "".join(f"\n{note}\n" for note in self.notes()), "yellow"
         if self.focus and (failure := self.focus[1].failure):
@@ -111,6 +115,8 @@ def state(question: QuestionResult) -> State:
         return "passed" if question.cases else "hidden only"
     if kinds == {"unwritten"}:
         return "not started"
+    if kinds == {"measured"} and question.score:
+        return "partial"
     return "waiting" if kinds == {"skipped"} else "failed"
 
 

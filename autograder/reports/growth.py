@@ -28,7 +28,7 @@ def growth_svg(growth: Growth, passed: bool) -> str:
 
     # The two labels at the lines' ends must not overlap.
     gap = max(0.0, 14 - abs(yours[-1] - allowed[-1])) / 2 * (1 if yours[-1] > allowed[-1] else -1)
-    subject = f"Work on line {growth.place.line}" if growth.place else growth.quantity.capitalize()
+    subject = growth.quantity.capitalize() + (f" on line {growth.place.line}" if growth.place else "")
     title = f"{subject}, against {growth.bound}"
     parts = [
         label(_LEFT - 10, 14, title),

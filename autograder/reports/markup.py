@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterable
 from html import escape, unescape
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Literal
 
 from autograder.files.pictures import MEDIA_TYPES
 from autograder.files.text import printable
@@ -67,11 +67,16 @@ def markdown_html(text: str) -> str:
     return _sanitised(_rendered(text), None)
 
 
+def authors_html(text: str) -> str:
+    """An author is trusted, so their links and their HTML stay."""
+    return _parser("author").render(_whole_rows(text))
+
+
 @functools.lru_cache(maxsize=256)
 def comment_html(text: str) -> str:
     """Staff's words as typed, but for `code` and $maths$."""
     text = printable(text)
-    return _sanitised(_parser(for_comments=True).renderInline(text), None) if {"$", "`"} & {*text} else escape(text)
+    return _sanitised(_parser("comment").renderInline(text), None) if {"$", "`"} & {*text} else escape(text)
 
 
 @functools.lru_cache(maxsize=256)
@@ -107,12 +112,12 @@ def _whole_rows(text: str) -> str:
 
 
 @functools.cache
-def _parser(for_comments: bool = False) -> Any:
+def _parser(writer: Literal["student", "comment", "author"] = "student") -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.amsmath import amsmath_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-    if for_comments:  # in which $5 and $10 are prices
+    if writer == "comment":  # in which $5 and $10 are prices
         parser = MarkdownIt("zero").enable("backticks").use(dollarmath_plugin, allow_space=False, allow_digits=False)
     else:
         parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(amsmath_plugin)
@@ -121,11 +126,17 @@ def _parser(for_comments: bool = False) -> Any:
     rules: dict[str, Callable[[Any], str]] = {
         "math_inline": lambda token: _maths(token.content, "inline"),
         **dict.fromkeys(("math_inline_double", "math_block", "amsmath"), lambda token: _maths(token.content, "block")),
-        **dict.fromkeys(("html_inline", "html_block"), lambda token: _tamed(token.content)),
-        "image": lambda token: _image(token.attrs["src"], token.content),
-        "link_open": lambda token: "" if token.markup == "autolink" else _link(token.attrs["href"]),
-        "link_close": lambda token: "",
     }
+    if writer == "author":
+        parser.validateLink = lambda url: True  # type: ignore[method-assign]  # it would refuse an embedded SVG
+        parser.options["highlight"] = lambda code, language, _: highlighted(code) if language == "python" else ""
+    else:
+        rules |= {
+            **dict.fromkeys(("html_inline", "html_block"), lambda token: _tamed(token.content)),
+            "image": lambda token: _image(token.attrs["src"], token.content),
+            "link_open": lambda token: "" if token.markup == "autolink" else _link(token.attrs["href"]),
+            "link_close": lambda token: "",
+        }
     for name, rule in rules.items():
         parser.add_render_rule(name, lambda _, tokens, index, *__, rule=rule: rule(tokens[index]))
     return parser
@@ -172,7 +183,7 @@ def _tamed(html: str) -> str:
 def _svg_image(svg: re.Match[str]) -> str:
     """A browser runs and fetches nothing for an SVG that is an image."""
     code = svg[0] if "xmlns=" in svg[0] else f'<svg xmlns="http://www.w3.org/2000/svg"{svg[0][4:]}'
-    return f'<img src="{_data_address(code.encode(), ".svg")}">'
+    return f'<img src="{data_address(code.encode(), ".svg")}">'
 
 
 def _image(address: str, text: str) -> str:
@@ -194,7 +205,7 @@ def _sanitised(html: str, picture: Picture | None) -> str:
         content = picture(found[1]) if picture else None
         if content is None:
             return 'alt="[This image is shown in `autograder mark`.]"'
-        return f'src="{_data_address(content, PurePosixPath(found[1]).suffix)}"'
+        return f'src="{data_address(content, PurePosixPath(found[1]).suffix)}"'
 
     return _cleaner().clean(re.sub(rf"""src *= *["']?{PICTURE}([0-9a-f]+\.\w+)["']?""", embedded, html))
 
@@ -209,5 +220,5 @@ def _cleaner() -> Any:
     return nh3.Cleaner({*_HTML, *_MATHML}, attributes=_ATTRIBUTES, attribute_filter=checked, url_schemes={"data"})
 
 
-def _data_address(content: bytes, suffix: str) -> str:
+def data_address(content: bytes, suffix: str) -> str:
     return f"data:{MEDIA_TYPES.get(suffix, 'image/png')};base64,{base64.b64encode(content).decode()}"

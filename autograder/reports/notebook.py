@@ -8,7 +8,7 @@ from autograder.reports.check import Check, points, state
 from autograder.reports.growth import growth_svg
 
 _GREEN, _RED, _AMBER, _GREY = "#2da44e", "#e5484d", "#bf8700", "#848d97"
-_COLOURS = {"passed": _GREEN, "failed": _RED}
+_COLOURS = {"passed": _GREEN, "failed": _RED, "partial": _AMBER}
 _CODE = "margin:0;padding:0;background:none;white-space:pre-wrap;font-family:monospace"
 
 

@@ -14,7 +14,7 @@ import msgspec
 from autograder.model.assignment import Assignment
 from autograder.model.grades import Grade
 from autograder.model.likeness import Likeness
-from autograder.model.results import Result
+from autograder.model.results import Result, figure
 from autograder.model.writing import Brief, Writing
 from autograder.reports.markup import Picture
 from autograder.reports.pages import asset, template
@@ -75,6 +75,7 @@ def report_page(
         mean=statistics.fmean(scores) if scores else None,
         bins=[bins[number] for number in range(BINS)],
         rates={id: _rates(id, points, grades) for id, points in assignment.questions.items()},
+        rankings={name: _ranking(name, is_rising, grades) for name, is_rising in assignment.measures.items()},
         mistakes=sorted(struggles.hints.items(), key=lambda item: (-item[1], item[0]))[:8],
         warnings=struggles.warnings(),
         notices=notices,
@@ -118,6 +119,14 @@ def _rates(id: str, points: float, grades: list[Grade]) -> tuple[float, float]:
     scores = [grade.questions[id] for grade in grades if id in grade.questions]
     full, some = sum(score >= points for score in scores), sum(0 < score < points for score in scores)
     return full / (len(scores) or 1), some / (len(scores) or 1)
+
+
+def _ranking(name: str, is_rising: bool, grades: list[Grade]) -> list[tuple[int, Grade, str]]:
+    """The best first. Equal figures share a rank."""
+    measured = sorted((g for g in grades if name in g.measures), key=lambda g: g.measures[name], reverse=is_rising)
+    ranks: dict[str, int] = {}
+    rows = ((position, grade, figure(grade.measures[name])) for position, grade in enumerate(measured, 1))
+    return [(ranks.setdefault(value, position), grade, value) for position, grade, value in rows]
 
 
 def _data(id: str, value: object) -> bytes:

@@ -35,6 +35,7 @@ def main() -> None:
     path.unlink()
     scratch, secrets = Path(setup["scratch"]), [Path(secret) for secret in setup["secrets"]]
     readable = [Path(__file__).parents[1], _font_cache()]
+    os.environ["TMPDIR"] = str(scratch)  # torch needs one even to be imported
     confine, unavailable = None, ""
     try:
         if setup["method"] != "none":

@@ -16,7 +16,8 @@ from autograder.model.errors import Trouble
 
 MAX_BRANCHES = 5
 # A warm process outlives its student, so it loads only libraries that are slow to import and safe to fork.
-_PRELOADABLE = "numpy pandas scipy sklearn matplotlib seaborn plotly statsmodels ipywidgets networkx sympy".split()
+_PRELOADABLE = """numpy pandas scipy sklearn matplotlib seaborn plotly statsmodels ipywidgets networkx sympy
+    torch""".split()
 _NOT_PRELOADABLE = ("experimental", "tests", "conftest", "backends", "f2py", "distutils", "sphinxext")
 _ALWAYS_LOADED = {"numpy", "numpy.linalg", "numpy.ma", "numpy.random"}
 
@@ -82,7 +83,8 @@ def _modules_in(name: str) -> list[str]:
     spec = importlib.util.find_spec(package) if package in _PRELOADABLE else None
     if not spec or not spec.origin:
         return []
-    modules, folder = [package], Path(spec.origin).parent
+    # The first optimiser would import torch's compiler in every worker, which takes a second.
+    modules, folder = ["torch._dynamo"] * (package == "torch") + [package], Path(spec.origin).parent
     for part in parts:
         folder /= part[:100]
         is_shared = part.isidentifier() and not part.startswith("_") and part not in _NOT_PRELOADABLE

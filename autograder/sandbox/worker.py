@@ -94,6 +94,10 @@ class Worker:
         """Starts a fresh time allowance, of the size that this limit's setting gives."""
         self._allow(getattr(self._limits, setting) * factor, setting)
 
+    def charge(self, seconds: float) -> None:
+        """Counts time that the grader spent for the worker, or with a minus sign, that the worker spent for it."""
+        self._cpu_at_start -= seconds
+
     def _allow(self, seconds: float, setting: str) -> None:
         self._seconds, self._setting = seconds, setting
         self._cpu_at_start = self._cpu_seen = self.cpu_seconds()

@@ -1,6 +1,7 @@
 """Finds the work among the files that a student handed in."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -8,17 +9,20 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.files.archives import Files
+from autograder.files.digests import digest
 from autograder.files.notebooks import is_markdown, looks_like_notebook
 from autograder.model.assignment import Assignment
 from autograder.model.submission import Submission
 from autograder.source.exports import rough_lines
-from autograder.source.imports import imported_words
+from autograder.source.imports import imported_modules, imported_words
 from autograder.source.reading import parse_file, unread
 
 _SUFFIXES = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")  # browsers add the last parts
 _PLAIN = (".cfg", ".csv", ".ini", ".json", ".md", ".toml", ".tsv", ".txt", ".yaml", ".yml")
-_BEGINS_ANSWER = re.compile(r"(?:def|class)[ \t]+(\w+)|(\w+)\s*=[^=]")
-_STUB_LINE = re.compile(r"raise NotImplementedError.*|pass|\.\.\.|#.*|")
+_BEGINS_ANSWER = re.compile(r"(?:def|class)[ \t]+(\w+)|(\w++(?: *+, *+\w++)*+)\s*=[^=]")
+_STUB_LINE = re.compile(r"raise NotImplementedError.*|pass|(?:\w+ *= *)?\.\.\.|#.*|")
+_MODULE = re.compile(r"(?:[^\W\d]\w*/)*[^\W\d]\w*\.py")
+_IMPORTED_NAMES = re.compile(r"^[ \t]*+from\b[\w. \t]{1,200}\bimport\b(\s*+\([^()]*+\)|.*)", re.MULTILINE)
 
 
 class _Candidate(NamedTuple):
@@ -26,6 +30,8 @@ class _Candidate(NamedTuple):
     answers: dict[str, list[str]]
     """The lines that the student wrote under each graded name."""
     imports: set[str]
+    members: set[str]
+    """Dotted, with what is imported from each module."""
 
 
 def choose(files: Files, assignment: Assignment, chosen: str | None = None) -> Submission:
@@ -38,7 +44,7 @@ def choose(files: Files, assignment: Assignment, chosen: str | None = None) -> S
 
 def pick(files: Files, assignment: Assignment, among: Collection[str] = ()) -> tuple[str, Submission]:
     """The path and the code of the file with the most answers, `among` these paths if any are given."""
-    files = without_handout(files)
+    files = without_given(without_handout(files), assignment)
     read = _candidates(files, assignment, among)
     if not read:
         return "", _nothing(files)
@@ -48,9 +54,12 @@ def pick(files: Files, assignment: Assignment, among: Collection[str] = ()) -> t
         if path.endswith(".py"):
             modules.setdefault(stem := PurePosixPath(path).stem, set()).add(path)
             answered.setdefault(stem, set()).update(candidate.answers)
+    in_packages = {".".join(PurePosixPath(path).with_suffix("").parts[-2:]) for path in read if path.endswith(".py")}
+    for candidate in read.values():  # as in `from net import layers`
+        candidate.imports.update(member.rpartition(".")[2] for member in candidate.members & in_packages)
 
     def rank(path: str) -> tuple[object, ...]:
-        file, (submission, answers, imports) = PurePosixPath(path), read[path]
+        file, (submission, answers, imports, _) = PurePosixPath(path), read[path]
         own = [name for name in imports if name in modules and modules[name] != {path}]
         # A torn file may be the real work, which an untouched template is not.
         return (
@@ -63,8 +72,54 @@ def pick(files: Files, assignment: Assignment, among: Collection[str] = ()) -> t
         )
 
     best = max(sorted(read), key=rank)
+    folder = "".join(best.rpartition("/")[:2])
+    beside = {
+        path.removeprefix(folder): other for path, other in read.items() if path.startswith(folder) and path != best
+    }
     used = {best}.union(*(modules.get(name, ()) for name in read[best].imports))
+    used.update(folder + path for path in _homes(read[best], beside, assignment).values())
     return best, replace(read[best].submission, review=" ".join(_doubts(best, used, read, files)))
+
+
+def joined(submission: Submission, assignment: Assignment) -> Submission:
+    """The work with an import added for each answer that only a module beside it holds."""
+    if submission.unreadable or not (scripts := submission.scripts()):
+        return submission
+    given = set(map(str.strip, assignment.template.split("\n")))
+    main = _survey(submission, assignment.names, given)
+    others = {path: _survey(Submission(path, {path: text}), assignment.names, given) for path, text in scripts.items()}
+    homes, code, files = _homes(main, others, assignment), submission.code, submission.files
+    # A module that the others import must not be loaded twice, or its classes would differ from themselves.
+    is_imported = any(PurePosixPath(submission.name).stem in others[path].imports for path in homes.values())
+    if is_imported and submission.name.endswith(".py") and submission.name in code:
+        homes = dict.fromkeys(main.answers, submission.name) | homes
+        code, files = {}, files | {submission.name: code[submission.name].encode(errors="replace")}
+    imports = [f"from {path.removesuffix('.py').replace('/', '.')} import {name}" for name, path in homes.items()]
+    return replace(submission, code=code | {"the modules": "\n".join(imports)}, files=files) if homes else submission
+
+
+def _homes(main: _Candidate, others: dict[str, _Candidate], assignment: Assignment) -> dict[str, str]:
+    """The module for each name that the main file neither answers nor imports, where only one can be meant."""
+    lines = (line for source in main.submission.code.values() for line in _IMPORTED_NAMES.findall(source))
+    settled = {*main.answers, *(word for line in lines for word in re.findall(r"\w+", line))}
+    modules = {path: other for path, other in others.items() if _MODULE.fullmatch(path) and other.answers}
+    meant = [p for p in modules if PurePosixPath(p).name in assignment.modules or PurePosixPath(p).stem in main.imports]
+    # Any other file that repeats an answer is a rival draft, and no part of this one.
+    counts = Counter(name for candidate in (main, *modules.values()) for name in candidate.answers)
+    meant += [p for p, other in modules.items() if all(counts[name] == 1 for name in other.answers)]
+    meant = [path for path in dict.fromkeys(meant) if PurePosixPath(path).stem.lower() != assignment.slug]
+    holders = {name: [path for path in meant if name in modules[path].answers] for name in assignment.names}
+    return {name: paths[0] for name, paths in holders.items() if len(paths) == 1 and name not in settled}
+
+
+def without_given(files: Files, assignment: Assignment) -> Files:
+    """The assignment's own figures, data and modules hold no work, unless they were changed."""
+    given = assignment.given_files
+    return {
+        path: content
+        for path, content in files.items()
+        if not path.endswith("handout.html") and not (given and digest([content]) in given)
+    }
 
 
 def folder_of(path: str, files: Files) -> Files:
@@ -110,17 +165,20 @@ def _is_code(path: str, content: bytes) -> bool:
 
 def _survey(submission: Submission, names: Collection[str], given: set[str]) -> _Candidate:
     """Read as text: the file may not parse."""
-    found = _Candidate(submission, {}, set())
+    found = _Candidate(submission, {}, set(), set())
     for source in submission.code.values():
-        name = ""
+        current: list[str] = []
         for line in rough_lines(source):
             text = line.strip()
             if line[:1].strip() and not line.startswith((")", "#")):
                 begins = _BEGINS_ANSWER.match(line)
-                name = begins[1] or begins[2] if begins else ""
-            if name in names and text not in given and not _STUB_LINE.fullmatch(text):
+                current = (
+                    [name for name in re.findall(r"\w+", begins[1] or begins[2]) if name in names] if begins else []
+                )
+            for name in current if current and text not in given and not _STUB_LINE.fullmatch(text) else ():
                 found.answers.setdefault(name, []).append(text)
         found.imports.update(imported_words(source))
+        found.members.update(imported_modules(source))
     return found
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from autograder.source import syntax
 from autograder.source.dependencies import Dependencies
 from autograder.source.facts import Facts, facts_of
+from autograder.source.given import IDLE, imports_given
 
 # The template's own imports, for a student who deleted their cell.
 _PROVIDED = {"np": "import numpy as np", "pd": "import pandas as pd"}
@@ -29,6 +30,9 @@ class Program:
                 if isinstance(node, syntax.Broken):
                     self.broken.append((file, node))
                 else:
+                    node = (
+                        ast.increment_lineno(ast.parse(IDLE).body[0], node.lineno - 1) if imports_given(node) else node
+                    )
                     self.statements.append(Statement(file, node, facts_of(node, local)))
         for index, node in _stubs_settled(self.statements, graded).items():
             self.statements[index] = Statement(self.statements[index].file, node, facts_of(node, ()))
@@ -47,9 +51,15 @@ def _stubs_settled(statements: list[Statement], names: Collection[str]) -> dict[
     last_held = {name: index for index, facts in enumerate(program) for name in facts.handed_on | facts.bases}
     last_dynamic = max((index for index, facts in enumerate(program) if facts.dynamic), default=-1)
     written: set[str] = set()
+    assigned: set[str] = set()
     settled: dict[int, ast.stmt] = {}
     for index, (_, node, _) in enumerate(statements):
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef) or node.name not in names:
+        if (name := blank_variable(node)) in assigned:
+            settled[index] = ast.copy_location(ast.Pass(), node)
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+            assigned.update(() if name else program[index].binds.intersection(names))
+            continue
+        if node.name not in names:
             continue
         may_be_extended = max(last_held.get(node.name, -1), last_dynamic) > index or bool(getattr(node, "bases", ()))
         if not is_blank(node) or last_changed.get(node.name, -1) > index:
@@ -78,6 +88,19 @@ def is_blank(node: ast.stmt) -> bool:
         case ast.Raise(exc=ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
             return True
     return False
+
+
+def blank_variable(node: ast.stmt) -> str:
+    """The name in `name = ...`."""
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Constant(value)) if value is Ellipsis:
+            return name
+    return ""
+
+
+def shows_figures(node: ast.stmt) -> bool:
+    calls = () if isinstance(node, ast.FunctionDef | ast.ClassDef) else ast.walk(node)
+    return any(isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "show" for call in calls)
 
 
 def _is_field(node: ast.stmt) -> bool:

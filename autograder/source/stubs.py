@@ -1,36 +1,71 @@
 """The student's starting code, cut from the reference: signatures and docstrings, and nothing of the method."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Collection, Container, Iterable, Mapping
 
+from autograder.model.errors import Slip
 from autograder.source import syntax
 from autograder.source.facts import facts_of
+from autograder.source.given import unmarked
 
-_GIVEN_IMPORTS = ("numpy", "pandas")
+_GIVEN_IMPORTS = ("numpy", "pandas", "torch")
 _Definition = ast.FunctionDef | ast.ClassDef
 
 
 class Stubs:
-    def __init__(self, source: str, names: list[str]) -> None:
+    """Of one file."""
+
+    def __init__(
+        self, source: str, names: Collection[str], siblings: Mapping[str, Container[str]] | None = None
+    ) -> None:
+        """`siblings` are the assignment's other files of code, with what students can import from each."""
+        siblings = siblings or {}
+        source, self._given = unmarked(source)
         self._lines = source.split("\n")
         self._body = ast.parse(source).body
-        graded = [node for node in self._body if isinstance(node, _Definition) and node.name in names]
-        self.of = {node.name: self._stub(node) for node in graded}
+        given = [node for node in self._body if node.lineno in self._given]
+        self.given = {name for node in given for name in facts_of(node, ()).binds}
+        self.whole: list[ast.stmt] = [*given]
+        """What students get with its body: given code, and decorators, which cannot work without theirs."""
+        self.of = self._stubs({*names} - self.given)
         """The stub of each name, in the reference's order."""
-        self.whole: list[ast.FunctionDef] = []
-        """The reference's own decorators, which cannot work without their bodies."""
         self._kept: dict[ast.stmt, str] = {}
         for node in self._body:
-            if isinstance(node, ast.Import) and all(alias.name in _GIVEN_IMPORTS for alias in node.names):
+            if isinstance(node, ast.Import) and all(alias.name in (*_GIVEN_IMPORTS, *siblings) for alias in node.names):
                 self._kept[node] = ast.unparse(node)
+            elif isinstance(node, ast.ImportFrom) and node.module in siblings:
+                public = [alias for alias in node.names if alias.name in siblings[node.module or ""]]
+                self._kept |= {node: ast.unparse(ast.ImportFrom(node.module, public, 0))} if public else {}
         self._decorators = {
             name
             for node in ast.walk(ast.Module(self._body, []))
             for decorator in getattr(node, "decorator_list", ())
             for name in _uses(getattr(decorator, "func", decorator))
         }
-        for stub in self.of.values():
-            self._provide(stub)
+        self._kept |= {node: self._text(node) for node in given}
+        for code in (*self.of.values(), *map(self._text, given)):
+            self._provide(code)
+        self._require_whole_helpers()
+
+    def _stubs(self, names: set[str]) -> dict[str, str]:
+        defined = {node.name for node in self._body if isinstance(node, _Definition)}
+        stubs: dict[str, str] = {}
+        for node in self._body:
+            if isinstance(node, _Definition):
+                stubs |= {node.name: self._stub(node)} if node.name in names else {}
+            elif not isinstance(node, ast.Import | ast.ImportFrom):
+                stubs |= {name: f"{name} = ..." for name in sorted(facts_of(node, ()).binds & names - defined)}
+        return stubs
+
+    def _require_whole_helpers(self) -> None:
+        """Given code that called a helper's stub would not work, and nobody would be told why."""
+        whole = {name for node in self.whole for name in facts_of(node, ()).binds}
+        emptied = {
+            name for node, text in self._kept.items() for name in facts_of(node, ()).binds if _is_emptied(node, text)
+        }
+        for node in (node for top in self._body for node in ast.walk(top) if isinstance(node, ast.stmt)):
+            if node.lineno in self._given and (lost := facts_of(node, ()).uses & emptied - whole):
+                raise Slip(f"line {node.lineno} is given, but `{min(lost)}`, which it uses, is not", "give that too.")
 
     @property
     def preamble(self) -> str:
@@ -74,7 +109,7 @@ class Stubs:
         if isinstance(node, _Definition):
             return self._stub(node)
         # A value that the reference's own code computes would give that code away.
-        if any(isinstance(other, _Definition) and other.name in _uses(node) for other in self._body):
+        if any(isinstance(other, _Definition) and other.name in _uses(node) - self.given for other in self._body):
             return " = ".join([*sorted(bound), "..."])
         return self._text(node)
 
@@ -82,6 +117,9 @@ class Stubs:
         return "\n".join(self._lines[syntax.first_line(node) - 1 : node.end_lineno])
 
     def _stub(self, node: _Definition) -> str:
+        if node.lineno in self._given:
+            self.whole.append(node)
+            return self._text(node)
         indent = " " * node.col_offset
         head = [f"{indent}@{ast.unparse(decorator)}" for decorator in node.decorator_list]
         if isinstance(node, ast.ClassDef):
@@ -94,10 +132,15 @@ class Stubs:
             head += self._lines[node.body[0].lineno - 1 : node.body[0].end_lineno]
         if isinstance(node, ast.FunctionDef):
             return "\n".join([*head, f"{indent}    raise NotImplementedError"])
-        methods = [child for child in node.body if isinstance(child, ast.FunctionDef) and _is_public(child)]
+        methods = [child for child in node.body if isinstance(child, ast.FunctionDef)]
+        methods = [method for method in methods if _is_public(method) or method.lineno in self._given]
         fields = "\n".join(f"{indent}    {ast.unparse(field)}" for field in _fields(node, methods))
         members = [*filter(None, [fields]), *map(self._stub, methods)]
         return "\n\n".join(["\n".join(head), *(members or [f"{indent}    pass"])])
+
+
+def _is_emptied(node: ast.stmt, text: str) -> bool:
+    return isinstance(node, _Definition) or text.endswith(" = ...")
 
 
 def _is_public(method: ast.FunctionDef) -> bool:

@@ -13,7 +13,9 @@ from typing import Any
 from autograder.model.submission import Submission
 from autograder.protocol import messages
 from autograder.reports.check import Check
+from autograder.source.choosing import joined
 from autograder.source.program import Program
+from autograder.student.rehearsal import rehearse
 from autograder.student.workspace import Workspace
 from autograder.worker import randomness
 from autograder.worker.loader import compile_program, run_statements
@@ -39,21 +41,30 @@ def debug_failure(workspace: Workspace, work: Submission, report: Check, folder:
     if not replay:
         print("\nThere is no single failing call to step through.")
         return
-    *earlier, failing = calls = replay.calls()
+    marker = workspace.marker
+    work, case = joined(work, marker.assignment), replay.case
+    names = {*(answer.call.name for answer in case.answers if answer.call.is_global), *case.asides}
     os.chdir(folder)
     sys.path.insert(0, os.getcwd())
-    debugger, objects = _Debugger([*work.code, *work.files]), Objects()
-    namespace = _load(work, {call.name for call in calls if not call.on})
+    debugger = _Debugger([*work.code, *work.files])
     print("\nIn the debugger: n runs a line, s steps in, p x prints x, l lists the code, c runs on, q quits.")
     randomness.replace_entropy()
     randomness.seed(0)  # as in the check
+
+    def step_through(objects: Objects, request: messages.Perform, target: Any) -> None:
+        try:
+            debugger.runcall(objects.perform, request, target)
+        except Exception as error:
+            print(*traceback.format_exception_only(error), end="")
+            _inspect(debugger, error)
+
+    if names <= {*marker.recording.variables}:  # what went wrong lies in the statements that compute them
+        debugger.runcall(_load, work, names)
+        return
     try:
-        for call in earlier:
-            objects.perform(messages.Perform(call), objects.find(call, namespace))
-        debugger.runcall(objects.perform, messages.Perform(failing), objects.find(failing, namespace))
-    except Exception as error:
-        print(*traceback.format_exception_only(error), end="")
-        _inspect(debugger, error)
+        rehearse(marker, case, replay.shown.stop, _load(work, names), step_through)
+    except LookupError as error:
+        print(error)
 
 
 def _load(work: Submission, names: set[str]) -> dict[str, Any]:

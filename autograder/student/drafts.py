@@ -43,6 +43,11 @@ def find_drafts(folder: Path, recording: Recording) -> list[Submission]:
         with contextlib.suppress(OSError):
             if len(drafts) < _MAX_DRAFTS and is_draft(parse_file(path.name, path.read_bytes())):
                 drafts.append(read_draft(path, recording))
+    # Two templates that only import the same modules are one draft.
+    shells = [draft for draft in drafts if draft in templates and not draft.unreadable and not is_draft(draft)]
+    if recording.modules:
+        spare = shells if any(map(is_draft, templates)) else shells[1:]
+        drafts = [draft for draft in drafts if draft not in spare]
     # A module that a draft imports is part of that draft.
     drafts = [draft for draft in drafts if not any(draft.name in other.files for other in drafts)] or drafts
     if not drafts and not templates:
@@ -61,9 +66,9 @@ def read_draft(path: Path, recording: Recording) -> Submission:
 def companions(folder: Path, source: str, recording: Recording) -> Files:
     """The student's own files that this code imports or names, directly or through one another."""
     folder = folder.resolve()
-    given = {*recording.data_files(), "handout.md"}
+    given = recording.given_files() | {"handout.md": b"", "handout.html": b""}
     files: Files = {}
-    seen, pending = {folder}, [source]
+    seen, pending = {folder}, [source, *map(repr, recording.modules)]
     while pending:
         for path in _mentioned(folder, pending.pop()):
             if path in seen:
@@ -75,7 +80,8 @@ def companions(folder: Path, source: str, recording: Recording) -> Files:
                 raise UserError(f"Your code uses {path}, which is too much to hand in. {refusal}") from None
             for name, content in found.items():
                 name = (path / name if path.is_dir() else path).relative_to(folder).as_posix()
-                if name not in given and name not in files:
+                is_own = name not in given or (name.endswith(".py") and content != given[name])
+                if is_own and name not in files:
                     files[name] = content
                     if name.endswith(".py"):
                         pending.append(content.decode(errors="replace"))

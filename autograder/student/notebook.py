@@ -22,6 +22,7 @@ from autograder.reports.notebook import check_html
 from autograder.student import packing
 from autograder.student.commands import student_sandbox
 from autograder.student.history import follow, running_shell
+from autograder.student.rehearsal import given_to, rehearse
 from autograder.student.replay import short_id
 from autograder.student.workspace import Workspace, find_folder
 
@@ -42,11 +43,15 @@ def submit(file: str | None = None) -> None:
 
 def inputs(test: str, call: int = 1) -> dict[str, Any]:
     """The inputs of one call that a public test makes, by the names of their parameters."""
-    for question in _workspace().marker.recording.questions:
-        for case in question.cases:
-            for number, answer in enumerate(case.answers, 1):
-                if (short_id(case), number) == (test, call) and answer.call.arguments:
-                    return named_arguments(answer.call, answer.parameters)
+    marker = _workspace().marker
+    for case in (case for question in marker.recording.questions for case in question.cases):
+        if short_id(case) == test and 0 < call <= len(case.answers):
+            answer = case.answers[call - 1]
+            if not (answer.live or answer.call.on):
+                return named_arguments(answer.call, answer.parameters)
+            # A function, an object or a cache can only be had by running the test, on the caller's own code.
+            namespace = sys._getframe(1).f_globals
+            return dict(rehearse(marker, case, call, namespace, functools.partial(given_to, answer.parameters)))
     raise LookupError(f"No public test named {test!r} makes a call number {call}.")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.files.archives import read_path, write_files, write_zip
-from autograder.files.notebooks import is_markdown
+from autograder.files.notebooks import Cell, is_markdown, write_cells
 from autograder.files.text import sendable
 from autograder.model.errors import UserError
 from autograder.model.results import Result
@@ -43,9 +43,12 @@ def pack(workspace: Workspace, file: Path | None, live: Submission | None = None
     folder, slug = workspace.folder_of(file), workspace.marker.recording.slug
     saved = file if file and file.is_file() else next(p for p in folder.iterdir() if sendable(p.name) == work.name)
     name = slug + (".ipynb" if work.is_notebook else ".md" if is_markdown(work.name) else ".py")
-    files = work.files | {work.name if name in work.files else name: saved.read_bytes()}
+    modules = workspace.marker.recording.modules
+    files = work.files | {work.name if name in work.files or work.name in modules else name: saved.read_bytes()}
     written = WrittenWork(workspace, folder)
     files = written.completed(files)
+    if modules and not any(name.endswith(".ipynb") for name in files):  # otter refuses several scripts without one
+        files["modules.ipynb"] = write_cells([Cell("code", "")])
     path = folder / f"{slug}-submission.zip"
     write_files(folder, {path.name: write_zip(files)})
 

@@ -1,14 +1,29 @@
 """Makes plain `pytest` work in a student's folder, with the verdicts and the feedback of `check`."""
 
+import contextlib
+
 import pytest
 
+from autograder.files.course import CHECKS
 from autograder.files.text import printable
+from autograder.marking.course_marker import RECORDING
+from autograder.marking.recording import Recording
 from autograder.marking.session import by_id
 from autograder.model.errors import UserError
 from autograder.student.commands import student_sandbox
 from autograder.student.workspace import Workspace, load_marker
 
 _FEEDBACK = pytest.StashKey[str]()
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """The test file still holds the tests of a question that was removed."""
+    with contextlib.suppress(OSError, ValueError):  # marking says what is wrong with the file
+        removed = Recording.decode((config.rootpath / CHECKS / RECORDING).read_bytes()).removed
+        marks = [item.get_closest_marker("question") for item in items]
+        items[:] = [
+            item for item, mark in zip(items, marks, strict=True) if not (mark and mark.kwargs["id"] in removed)
+        ]
 
 
 @pytest.hookimpl(tryfirst=True)

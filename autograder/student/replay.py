@@ -1,16 +1,18 @@
 """The calls that led to a failure, taken from the recording, so that a student can make them again."""
 
+import contextlib
 import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from autograder.marking.display import named_arguments
+from autograder.marking.display import name_of
 from autograder.marking.recording import Case
 from autograder.protocol import wire
-from autograder.protocol.codecs import Handle
-from autograder.protocol.messages import Call
+from autograder.protocol.handles import Handle
+from autograder.protocol.messages import Slot, by_slot
+from autograder.protocol.operations import spell
 
 _MAX_LITERAL = 100
 _MAX_CALLS = 12
@@ -22,49 +24,48 @@ class Replay:
     shown: range
     """The positions of the calls that the failure is about. The last is the one that failed."""
 
-    def calls(self) -> list[Call]:
-        """All of the test's calls up to the failure, since earlier ones may have left state behind."""
-        answers = self.case.answers[: self.shown.stop]
-        return [answer.call for answer in answers if answer.run == answers[-1].run]
-
     def snippet(self) -> str:
         """Python that makes the calls where the student's functions are defined."""
-        if len(self.shown) > _MAX_CALLS:
-            return ""
-        objects: dict[str, str] = {}
-        imports: set[str] = set()
-        try:
-            lines = [line for position in self.shown for line in self._lines(position, objects, imports)]
-        except KeyError:  # an object that no line of the snippet names
-            return ""
-        return "\n".join([*imports, *lines])
+        answers = self.case.answers
+        if len(self.shown) <= _MAX_CALLS and not answers[self.shown[-1]].follows_changes:
+            objects: dict[str, str] = {}
+            with contextlib.suppress(KeyError):  # an object that no line of the snippet names
+                return _with_imports([line for position in self.shown for line in self._lines(position, objects)])
+        # `inputs` can run the test itself up to the last call, and hand over all that it has made by then.
+        return _with_imports(self._lines(self.shown[-1], None))
 
-    def _lines(self, position: int, objects: dict[str, str], imports: set[str]) -> list[str]:
+    def _lines(self, position: int, objects: dict[str, str] | None) -> list[str]:
+        """`objects` names those that earlier lines made. Without it, they come from `inputs`."""
         answer = self.case.answers[position]
-        call, lines = answer.call, list[str]()
+        call = answer.call
 
-        def source(name: str, value: Any) -> str:
-            if isinstance(value, Handle):
-                return objects[value.key]
-            if (text := _literal(value)) and len(text) <= _MAX_LITERAL:
-                return text
-            imports.add("from autograder import inputs")
-            lines[:] = [f"given = inputs({short_id(self.case)!r}, {position + 1})"]
-            return f"given[{name!r}]"
+        def source(slot: Slot, value: Any) -> str:
+            if isinstance(value, Handle) and objects is not None:
+                return objects[value.key]  # of a withheld argument, there is none
+            text = "" if slot in answer.changed else _literal(value)
+            return text if 0 < len(text) <= _MAX_LITERAL else f"given[{name_of(slot, answer.parameters)!r}]"
 
-        args, kwargs = call.fresh_arguments()
-        sources = [source(name, value) for name, value in named_arguments(call, answer.parameters).items()]
-        positional = sources[: len(args)]
-        named = [f"{name}={text}" for name, text in zip(kwargs, sources[len(args) :], strict=True)]
-        target = f"{objects[call.on.key]}.{call.name}" if call.on else call.name
+        sources = {slot: source(slot, value) for slot, value in by_slot(*call.fresh_arguments()).items()}
+        arguments = [text if isinstance(slot, int) else f"{slot}={text}" for slot, text in sources.items()]
+        owner = "" if not call.on else "given['self']" if objects is None else objects[call.on.key]
         if call.mode == "each":
-            return [*lines, f"for row in zip({', '.join(positional)}):", f"    {target}({', '.join(['*row', *named])})"]
-        line = target if call.mode == "get" else f"{target}({', '.join(positional + named)})"
+            lines = [f"for row in zip({', '.join(arguments)}):", f"    {spell(call, owner, ['*row'])}"]
+        else:
+            lines = [spell(call, owner, arguments)]
+        if call.mode == "import" and objects is not None:
+            raise KeyError(call.name)
         made = wire.decode(answer.value)
-        if isinstance(made, Handle) and made.key not in objects:
+        if isinstance(made, Handle) and objects is not None and made.key not in objects:
             objects[made.key] = f"model{len(objects) + 1}" if objects else "model"
-            line = f"{objects[made.key]} = {line}"
-        return [*lines, line]
+            lines = [f"{objects[made.key]} = {lines[0]}"]
+        lines += [", ".join(sources[slot] for slot in answer.changed)] if answer.changed else []
+        needs_inputs = any("given[" in line for line in lines)
+        return [f"given = inputs({short_id(self.case)!r}, {position + 1})"] * needs_inputs + lines
+
+
+def _with_imports(lines: list[str]) -> str:
+    needs_inputs = any(line.startswith("given = ") for line in lines)
+    return "\n".join(["from autograder import inputs"] * needs_inputs + lines)
 
 
 def short_id(case: Case) -> str:

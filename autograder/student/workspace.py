@@ -89,7 +89,7 @@ class Workspace:
     def restore_data(self) -> list[str]:
         """The tests carry their own copy of the data. The student's experiments need the files."""
         restored = []
-        for name, content in self.marker.recording.data_files().items():
+        for name, content in self.marker.recording.given_files().items():
             if self.marker.folder == self.folder / CHECKS and not (self.folder / name).exists():
                 with contextlib.suppress(OSError):
                     write_files(self.folder, {name: content})

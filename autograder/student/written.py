@@ -14,6 +14,7 @@ from autograder.files.pictures import MEDIA_TYPES, addresses, linked_path
 from autograder.model.errors import listing
 from autograder.model.writing import PICTURE, Block, Writing
 from autograder.source.answers import AnswerFinder
+from autograder.source.choosing import without_given
 from autograder.source.documents import DOCUMENTS, read_documents
 from autograder.student.workspace import Workspace
 
@@ -23,6 +24,7 @@ ANSWERS = "written-answers.ipynb"
 class WrittenWork:
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self.folder, self.slug = folder, workspace.marker.recording.slug
+        self.assignment = workspace.marker.assignment
         # Staff may check a file against the course itself.
         in_course = workspace.marker.folder.parent.parent / "student_templates" / self.slug / f"{self.slug}.ipynb"
         path = next((path for path in (workspace.folder / BLANK_NOTEBOOK, in_course) if path.exists()), None)
@@ -54,7 +56,10 @@ class WrittenWork:
         return [path.name for path in self._documents() if path.name not in files]
 
     def _documents(self) -> list[Path]:
-        return sorted(path for path in self.folder.iterdir() if path.suffix.lower() in DOCUMENTS)
+        paths = sorted(path for path in self.folder.iterdir() if path.suffix.lower() in DOCUMENTS and path.is_file())
+        if not self.assignment.given_files:
+            return paths
+        return [path for path in paths if without_given({path.name: path.read_bytes()}, self.assignment)]
 
     def _linked(self, files: Files) -> Files:
         """One from outside the folder is packed under its name alone, by which the grader finds it."""
@@ -69,7 +74,7 @@ class WrittenWork:
                 if (path := self.folder / name).is_file() and path.stat().st_size <= MAX_FILE_BYTES:
                     is_inside = not re.match(r"/|\.|\w:", name) and "/." not in name
                     linked[name if is_inside else path.name] = path.read_bytes()
-        return linked
+        return without_given(linked, self.assignment)
 
 
 def answer_warning(id: str, writing: Writing, packed: Files, unpacked: list[str]) -> str:

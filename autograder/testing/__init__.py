@@ -7,12 +7,24 @@ import numpy as np
 import pytest
 from numpy.typing import ArrayLike
 
-from autograder.marking.comparing import any_of, any_order, as_good_as, close, parts, up_to_relabelling, up_to_sign
+from autograder.marking.comparing import (
+    any_of,
+    any_order,
+    anything,
+    as_good_as,
+    close,
+    parts,
+    up_to_relabelling,
+    up_to_sign,
+)
 from autograder.marking.comparing.containers import as_array
+from autograder.marking.comparing.quiz import as_choice, as_choices, as_number, choice, choices
 from autograder.marking.reference import Mistake
+from autograder.testing.distributions import assert_distribution
 
 __all__ = ["any_of", "any_order", "as_array", "as_good_as", "close", "parts", "up_to_relabelling", "up_to_sign"]
-__all__ += ["column", "dealt", "mistake", "question"]
+__all__ += ["anything", "as_choice", "as_choices", "as_number", "assert_distribution", "choice", "choices"]
+__all__ += ["column", "dealt", "given", "mistake", "question"]
 
 T = TypeVar("T")
 
@@ -35,6 +47,11 @@ def question(
     The tests of a cost question stand or fall together, except that a failed `stretch` test spares the others.
     """
     return pytest.mark.question(id=id, points=points, needs=needs, hint=hint, stretch=stretch)
+
+
+def given(code: T) -> T:
+    """In a reference: students get this function, method or class whole. For a value, write `name = given(...)`."""
+    return code
 
 
 def mistake(*, of: str, hint: str = "", earns: float = 0) -> Callable[[T], T]:

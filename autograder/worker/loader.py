@@ -8,6 +8,7 @@ import marshal
 import sys
 from collections.abc import Callable, Collection, Iterable
 from importlib.machinery import FileFinder, SourceFileLoader
+from itertools import zip_longest
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -17,9 +18,10 @@ from msgspec.structs import replace
 from autograder.files.text import sendable
 from autograder.protocol.messages import Compiled, Open, Plan, Prepare, Problem, Reached
 from autograder.source import syntax
-from autograder.source.program import Program
+from autograder.source.program import Program, shows_figures
 from autograder.worker.guard.library_rule import guard_calls
 from autograder.worker.guard.tampering import alarms
+from autograder.worker.libraries import close_figures
 from autograder.worker.meter.instrument import instrument
 from autograder.worker.problems import problem_of
 
@@ -53,7 +55,9 @@ def compile_program(
             with contextlib.suppress(RecursionError):  # an expression hundreds deep still runs, uncounted
                 metered_code = marshal.dumps(compile_statement(node, file, metered=True))
         names, modules = sorted(facts.binds), sorted(facts.modules)
-        statements[index] = Compiled(file, node.lineno, code, metered_code, names, modules, facts.passive)
+        statements[index] = Compiled(
+            file, node.lineno, code, metered_code, names, modules, facts.passive, shows_figures(node)
+        )
     problems = [Problem(b.error, sendable(b.message, 500), file, b.line, names=list(b.names)) for file, b in broken]
     return statements, problems
 
@@ -77,8 +81,11 @@ def run_statements(
             where = {"file": statement.file, "line": statement.line, "names": statement.names, "statement": index}
             problems[index] = replace(problem_of(error), **where)
 
-    for index in statements:
+    # Jupyter closes the figures when they are shown, and at the end of each cell.
+    for index, following in zip_longest(statements, [*statements.values()][1:]):
         attempt(index)
+        if statements[index].shows or not following or following.file != statements[index].file:
+            close_figures()
     # Cells get reordered, so what a statement lacked may have been defined since.
     last_bound = {name: index for index, s in statements.items() if index not in problems for name in s.names}
     for index, problem in list(problems.items()):
@@ -92,6 +99,7 @@ def plan(setup: Prepare) -> Plan:
     """Even parsing happens in a worker, since a file can be made to crash the parser."""
     program = Program(setup.code, setup.names, setup.local_modules)
     needed = {name: program.dependencies.needed_for([name]) for name in setup.names}
+    needed |= {name: list(range(len(program.statements))) for name in setup.drawn}
     vital = {name: program.dependencies.vital_to([name]) for name in setup.names}
     metered = {index for name in setup.metered for index in needed[name]}
     statements, problems = compile_program(program, sorted(set().union(*needed.values())), metered)
@@ -109,7 +117,7 @@ def import_from_here(setup: Open, problems: list[Problem]) -> None:
         def exec_module(self, module: ModuleType) -> None:
             file = Path(self.path).relative_to(home).as_posix()
             code = {file: syntax.script_text(self.get_data(self.path))}
-            program = Program(code, (), setup.local_modules, in_package=bool(module.__package__))
+            program = Program(code, setup.graded, setup.local_modules, in_package=bool(module.__package__))
             defined = (facts.binds for _, _, facts in program.statements if facts.passive and not facts.modules)
             needed = program.dependencies.needed_for({"__all__", *setup.shared}.union(*defined))
             statements, unread = compile_program(program, needed, set(needed) if setup.metered else ())

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from autograder.files.text import sendable
+from autograder.protocol.handles import lineage_of
 from autograder.protocol.messages import Obstacle, Problem
 
 FULL_DISK = Obstacle("", is_full_disk=True)
@@ -35,7 +36,7 @@ _PROBE = os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY | os.O_CLOEXEC if sys.platfor
 def problem_of(error: BaseException, files: Collection[str] = ()) -> Problem:
     """Its place is the innermost line in `files`."""
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__[:80]
-    problem = Problem(kind, _message_of(error), obstacle=_obstacle_behind(error))
+    problem = Problem(kind, _message_of(error), obstacle=_obstacle_behind(error), lineage=lineage_of(type(error))[:30])
     for frame, line in traceback.walk_tb(error.__traceback__):
         if (code := frame.f_code).co_filename in files:
             problem.file, problem.line, problem.function = code.co_filename, line or 0, code.co_name[:80]

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from autograder.protocol.tensors import loaded_torch
+
 _entropy = random.Random(0)
 """Stands in for the system's, which a generator asks for when it is given no seed."""
 _seed_as_told = random.Random.seed
@@ -15,6 +17,8 @@ _seed_as_told = random.Random.seed
 def seed(number: int) -> None:
     seed_globals(number)
     _entropy.seed(number + 2**32)
+    if torch := loaded_torch():
+        torch.default_generator.manual_seed(number)
 
 
 def seed_globals(number: int) -> None:
@@ -42,13 +46,16 @@ def borrowed() -> Iterator[None]:
 
 
 def state() -> tuple[Any, ...]:
-    return random.getstate(), np.random.get_state(), _entropy.getstate()
+    torch = loaded_torch()
+    return random.getstate(), np.random.get_state(), _entropy.getstate(), torch and torch.get_rng_state()
 
 
 def restore(saved: tuple[Any, ...]) -> None:
     random.setstate(saved[0])
     np.random.set_state(saved[1])
     _entropy.setstate(saved[2])
+    if saved[3] is not None:
+        loaded_torch().set_rng_state(saved[3])
 
 
 def _seed_or_draw(generator: random.Random, a: Any = None, version: int = 2) -> None:

@@ -6,8 +6,8 @@ from types import ModuleType
 
 from autograder.files.text import sendable
 from autograder.protocol.channel import Channel
-from autograder.protocol.codecs import WireError
-from autograder.protocol.messages import Load, Loaded, Obstacle, Open, Perform, Problem, Reply
+from autograder.protocol.handles import WireError
+from autograder.protocol.messages import CalledBack, CallsBack, Load, Loaded, Obstacle, Open, Perform, Problem, Reply
 from autograder.worker import randomness
 from autograder.worker.guard import dynamic
 from autograder.worker.guard.gate import Gate
@@ -24,7 +24,7 @@ from autograder.worker.stage import MAX_PRINTED, Printed, set_stage
 class Runner:
     def __init__(self, channel: Channel, setup: Open) -> None:
         self.channel, self.setup = channel, setup
-        self.objects = Objects()
+        self.objects = Objects(self._call_back, is_remote=True)
         self.rule = LibraryRule(setup.allowed)
         self.tally: Tally | None = None
         self.lost: list[Problem] = []
@@ -45,18 +45,18 @@ class Runner:
             sys.setrecursionlimit(2 * sys.getrecursionlimit())
             self.tally = hooks.tally
         self.watchdog = Watchdog(channel.send)
-        set_stage(self._note_denial)
+        set_stage(self._note_denial, setup.uses_torch)
 
     def answer(self, request: Load | Perform) -> Loaded | Reply:
         if isinstance(request, Load):
             failed = run_statements(request.statements, self.namespace, self.setup.metered, self.channel.send)
             return Loaded([*self._take_lost(), *failed])
         if request.starts_afresh:
-            self.objects = Objects()
+            self.objects = Objects(self._call_back, is_remote=True)
             randomness.seed(0)
             if self.tally:
                 self.tally.begin(request.order)
-        if not request.call.on and request.call.name not in self.namespace:
+        if request.call.is_global and request.call.name not in self.namespace:
             return Reply(is_missing=True)
         printed = sys.stdout = sys.stderr = Printed()
         reply = self._perform(request)
@@ -70,7 +70,10 @@ class Runner:
     def _perform(self, request: Perform) -> Reply:
         self.rule.enforced, self.rule.breach = True, None
         try:
-            target = self.rule.permit(self.objects.find(request.call, self.namespace))
+            call = request.call
+            target = self.objects.find(call, self.namespace)
+            if call.mode in ("call", "each") and not self.objects.is_from_library(call.on):
+                self.rule.permit(target)
             meter = self.tally.counting(request.call.name) if self.tally else None
             reply = self.objects.perform(request, target, meter)
         except WireError as error:
@@ -79,6 +82,19 @@ class Runner:
             reply = Reply(raised=problem_of(error, self.setup.files))
         self.rule.enforced = False
         return Reply(forbidden=problem_of(self.rule.breach, self.setup.files)) if self.rule.breach else reply
+
+    def _call_back(self, event: CallsBack) -> CalledBack:
+        """The test's function may itself call the student's code, before it answers."""
+        request = self.channel.ask(event)
+        while not isinstance(request, CalledBack):
+            outer = sys.stdout, self.rule.breach
+            self.rule.enforced = False
+            response = self.answer(request)
+            sys.stdout = sys.stderr = outer[0]
+            self.rule.enforced, self.rule.breach = True, outer[1] or self.rule.breach
+            self.channel.send(response)
+            request = self.channel.receive()
+        return request
 
     def _take_lost(self) -> list[Problem]:
         problems, self.lost[:] = self.lost[:100], []

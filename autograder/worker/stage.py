@@ -9,15 +9,19 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.protocol.messages import Obstacle
+from autograder.protocol.tensors import loaded_torch
 from autograder.worker import randomness
+from autograder.worker.libraries import load_torch
 from autograder.worker.problems import watch_denials
 
 MAX_PRINTED = 2000
 
 
-def set_stage(on_denial: Callable[[Obstacle], None]) -> None:
+def set_stage(on_denial: Callable[[Obstacle], None], uses_torch: bool = False) -> None:
     sys.stdout = sys.stderr = Printed()
     _use_threads_for_processes()
+    if uses_torch or loaded_torch():
+        load_torch()
     randomness.replace_entropy()
     randomness.seed(0)
     watch_denials(on_denial)

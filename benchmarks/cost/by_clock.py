@@ -17,10 +17,10 @@ from autograder.marking import session
 from autograder.marking.cost.bounds import evaluate
 from autograder.marking.cost.measurement import DEFAULT_SIZES, SLACK, Measurement
 from autograder.marking.course_marker import CourseMarker
+from autograder.marking.local import Local
 from autograder.marking.reference import Reference
-from autograder.marking.trial import Trial
+from autograder.marking.reference_trial import ReferenceTrial
 from autograder.protocol import messages
-from autograder.worker.objects import Objects
 
 PATIENCE = 5
 """Seconds of CPU time after which a solution counts as too slow."""
@@ -35,7 +35,7 @@ def share_by_clock(master: Master, marker: CourseMarker, question: str, code: st
     reference, share = Reference(master), 1.0
     with mock.patch.object(Measurement, "_hold_to", functools.partialmethod(_hold_to, namespace)):
         for case in cases:
-            trial = Trial(case, reference.subject(), marker.recording.datasets, records=True)
+            trial = ReferenceTrial(case, reference.subject(), marker.recording.supplies)
             error = session.run(marker.tests[case.id], trial)
             if error and not isinstance(error, _TooSlow):
                 raise error
@@ -67,7 +67,7 @@ def _hold_to(self: Measurement, namespace: dict[str, Any], quantity: str, bound:
     def prepared(n: int) -> Callable[[], Any]:
         """Learns the test's calls from the reference, and makes those that come before the counted ones."""
         self._play(1, sizes_at(n), None)
-        calls, objects = [exchange.call for exchange in self.trial.exchanges], Objects()
+        calls, objects = [exchange.call for exchange in self.trial.exchanges], Local(namespace).objects
         counted = [index for index, call in enumerate(calls) if call.name == self.name]
         for call in calls[: counted[0]]:
             objects.perform(messages.Perform(call), objects.find(call, namespace))

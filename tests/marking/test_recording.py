@@ -15,7 +15,6 @@ from autograder.model.errors import UserError
 from autograder.source.stubs import Stubs
 
 MORE = """
-def step(w): w -= 1
 def nothing(): pass
 def maybe(n): return n or None
 def fitted(): return Tally(3)
@@ -54,14 +53,10 @@ def record(course):
 @pytest.mark.parametrize(
     ("body", "complaint"),
     [
-        ("expect.step(np.ones(2))\nexpect.total([1])", "changes its arguments and returns None"),
         ("expect.nothing()", "every call returns None or an object"),
         ("expect.Net().fit()", "every call returns None or an object"),
         ("expect.fitted()\nexpect.total([1])", "returns a Tally, which is not data"),
         ("return 5 if student.total([1]) == 1 else 0", "returns a value"),
-        ("net = expect.Net()\nnet.w = np.ones(2)\nnet.score()", "sets `w`"),
-        ("net = expect.Net()\nnet.w[0] = 1\nnet.score()", "changes its copy of `w`"),
-        ("net = student.Net()\nnet.params['w'] = 1\nassert net.score() == 0", "changes its copy of `params`"),
     ],
 )
 def test_a_test_that_cannot_fail_is_refused(record, body, complaint):

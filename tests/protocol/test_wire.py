@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 import scipy.sparse
 
+from autograder.marking.local import Local
 from autograder.protocol import messages, wire
 from autograder.protocol.channel import RESPONSES, frame
-from autograder.protocol.codecs import Handle, WireError
+from autograder.protocol.handles import Handle, WireError
 from autograder.protocol.messages import Call
 from autograder.protocol.wire import pack_arguments
-from autograder.worker.objects import Objects
 
 
 def through(value):
@@ -91,17 +91,17 @@ def test_the_forged_messages_are_near_to_a_sound_one():
 
 
 def test_a_reply_carries_changed_arguments_and_nested_handles():
-    objects = Objects()
+    objects = Local({}).objects
 
     def perform(function, *args, **kwargs):
-        request = messages.Perform(Call("f", pack_arguments(args, kwargs)), wants_changes=True)
+        request = messages.Perform(Call("f", pack_arguments(args, kwargs)), watched=[0, 1, "into"], only_changed=True)
         return RESPONSES.decode(frame(objects.perform(request, function))[wire.LENGTH.size :])
 
     thing = object()
     made = wire.decode(perform(lambda: {"parts": [thing]}).value)
     assert wire.decode(perform(lambda held: held["parts"][0] is thing, made).value) is True
     reply = perform(lambda kept, w, into: w.fill(2) or into.append(3), [1], np.zeros(1), into=[])
-    assert {key: list(wire.decode(value)) for key, value in reply.changed.items()} == {1: [2], "into": [3]}
+    assert {key: list(wire.decode(value)) for key, value in reply.after.items()} == {1: [2], "into": [3]}
 
 
 def test_damaged_messages_decode_or_are_refused():

@@ -15,7 +15,7 @@ from autograder.marking.comparing import close
 from autograder.marking.course_marker import CourseMarker
 from autograder.marking.display import named_arguments
 from autograder.protocol import wire
-from autograder.protocol.codecs import Handle
+from autograder.protocol.handles import Handle
 from autograder.reports.notebook import check_html
 from autograder.source.documents import read_documents
 from autograder.student.packing import pack, remember_kernel
@@ -74,7 +74,7 @@ def test_submit_packs_what_the_code_uses_and_nothing_else_of_a_crowded_folder(wo
 
 def test_submit_packs_the_better_of_two_and_warns(workspace):
     marker = workspace.marker
-    settings = replace(marker.settings, written={"why": 1, "how": 1})
+    settings = replace(marker.settings, listed_written={"why": 1, "how": 1})
     workspace = dataclasses.replace(workspace, marker=dataclasses.replace(marker, settings=settings))
     save(workspace.folder, {"toy.py": SOLUTION})
     remember_kernel(workspace, workspace.check(workspace.work(None)).result)
@@ -137,7 +137,7 @@ def test_snippets_give_the_reference_its_recorded_answers(reference, slug):
         return named_arguments(answer.call, answer.parameters)
 
     namespace = vars(reference(slug)) | {"np": np, "inputs": inputs}
-    whole = [case for case in cases if not case.metered and all(answer.call.arguments for answer in case.answers)]
+    whole = [case for case in cases if not case.metered and not any(answer.live for answer in case.answers)]
     snippets = {case.id: Replay(case, range(len(case.answers))).snippet() for case in whole}
     assert sum(map(bool, snippets.values())) > 0.8 * len(snippets)
     for case in cases:

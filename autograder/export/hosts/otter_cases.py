@@ -16,7 +16,14 @@ def in_submission(question: str, position: int) -> str:
     marked = _mark_submission()
     if marked.returncode:
         return f"The autograder failed, so this is not your mark: {marked.stderr.strip()[-500:]}"
-    return str(json.loads(marked.stdout)[question][position])
+    return str(json.loads(marked.stdout)["feedback"][question][position])
+
+
+def split_points(question: str, position: int, points: list[float], row: int) -> list[float]:
+    """Moves what the case at `position` earned short of passing from its `row` to a new last one."""
+    marked = _mark_submission()
+    earned = 0.0 if marked.returncode else json.loads(marked.stdout)["partial"][question][position]
+    return [*points[:row], points[row] - earned, *points[row + 1 :], earned]
 
 
 @functools.cache

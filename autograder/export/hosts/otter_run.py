@@ -15,7 +15,8 @@ def main(checks: Path) -> None:
     with student_sandbox() as sandbox:
         marker = CourseMarker.load(checks)
         result = marker.mark(sandbox, marker.read(_handed_in))
-    print(json.dumps(feedback_by_question(result.for_student())))
+    partial = {q.id: [case.score if case.failure else 0.0 for case in q.cases] for q in result.questions}
+    print(json.dumps({"feedback": feedback_by_question(result.for_student()), "partial": partial}))
 
 
 def feedback_by_question(result: Result) -> dict[str, list[str]]:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from autograder.marking.comparing.containers import Mismatch, as_array, as_parts, is_compound, wrong_type
+from autograder.marking.comparing.containers import Mismatch, as_array, as_parts, handles_in, is_compound, wrong_type
 from autograder.marking.comparing.labels import has_labels, have_same_labels, is_table, readings, with_columns_of
-from autograder.protocol.codecs import Handle
+from autograder.protocol.handles import Handle
+from autograder.protocol.tensors import is_torch, numbers_in
 
 Comparison = Callable[[Any, Any, tuple[Any, ...]], None]
 
@@ -23,12 +24,16 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False, labels:
     """
 
     def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
+        if is_torch(want):
+            want = numbers_in(want)
         if want is None:
             if got is not None:
                 raise Mismatch("values", "Expected None.")
         elif isinstance(want, Handle):
             if not isinstance(got, Handle):
                 raise wrong_type(got, f"a {want.type_name}")
+        elif isinstance(want, np.ndarray) and handles_in(want):
+            compare(as_parts(got, len(want)), tuple(want), args)
         elif isinstance(want, dict):
             if is_table(got) and got.ndim == 1 and got.index.is_unique:
                 got = got.to_dict()
@@ -65,7 +70,7 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False, labels:
         else:
             _require(*_arrays(got, want), rtol, atol, want.index if is_table(want) else None)
 
-    return _equivalence(compare, may_miss_order=labels and not ordered)
+    return equivalence(compare, may_miss_order=labels and not ordered)
 
 
 def parts(*comparisons: Comparison) -> Comparison:
@@ -81,7 +86,18 @@ def parts(*comparisons: Comparison) -> Comparison:
         if mismatches:
             raise min(mismatches, key=lambda mismatch: ("type", "shape", "values").index(mismatch.kind))
 
-    return _equivalence(compare) if all(map(is_equivalence, comparisons)) else compare
+    vars(compare)["free_parts"] = [index for index, part in enumerate(comparisons) if hasattr(part, "is_free")]
+    return equivalence(compare) if all(map(is_equivalence, comparisons)) else compare
+
+
+def anything() -> Comparison:
+    """For a part that is the student's own affair, such as a cache."""
+    return equivalence(lambda got, want, args: None, is_free=True)
+
+
+def free_parts(comparison: Comparison | None) -> list[int]:
+    """The positions in the answer that are not compared."""
+    return list(getattr(comparison, "free_parts", ()))
 
 
 def up_to_sign(rtol: float = RTOL, atol: float = ATOL) -> Comparison:
@@ -92,7 +108,7 @@ def up_to_sign(rtol: float = RTOL, atol: float = ATOL) -> Comparison:
         signs = np.where((got * want).sum(axis=-1, keepdims=True) < 0, -1, 1)
         _require(got, want * signs, rtol, atol)
 
-    return _equivalence(compare)
+    return equivalence(compare)
 
 
 def any_order(axis: int = 0, rtol: float = RTOL, atol: float = ATOL) -> Comparison:
@@ -112,7 +128,7 @@ def any_order(axis: int = 0, rtol: float = RTOL, atol: float = ATOL) -> Comparis
                 raise Mismatch("values", f"Nothing in the answer matches the expected {what} {index}.")
             unused[fits.argmax()] = False
 
-    return _equivalence(compare)
+    return equivalence(compare)
 
 
 def up_to_relabelling() -> Comparison:
@@ -123,7 +139,7 @@ def up_to_relabelling() -> Comparison:
         if not len(set(zip(ours, theirs, strict=True))) == len(set(ours)) == len(set(theirs)):
             raise Mismatch("values", "The groups differ, however they are labelled.")
 
-    return _equivalence(compare)
+    return equivalence(compare)
 
 
 def as_good_as(loss: Callable[..., float], rtol: float = RTOL, atol: float = ATOL) -> Comparison:
@@ -156,7 +172,12 @@ def is_equivalence(comparison: Comparison) -> bool:
     return hasattr(comparison, "is_equivalence")
 
 
-def _equivalence(comparison: Comparison, **traits: bool) -> Comparison:
+def is_tolerance(comparison: Comparison) -> bool:
+    """Whether it is `close`, which suits a value of any shape."""
+    return hasattr(comparison, "may_miss_order")
+
+
+def equivalence(comparison: Comparison, **traits: bool) -> Comparison:
     vars(comparison).update(traits, is_equivalence=True)
     return comparison
 
@@ -177,9 +198,14 @@ def _arrays(got: Any, want: Any) -> tuple[np.ndarray, np.ndarray]:
         got = [np.nan if item is None else item for item in got]
     array = as_array(got, want.shape)
     if want.size and want.dtype != object and _is_numeric(array) != _is_numeric(want):
-        wanted, found = ("numbers", "text") if _is_numeric(want) else ("text", "numbers")
-        raise Mismatch("type", f"Expected {wanted}, but got {found}.")
+        raise Mismatch("type", f"Expected {_kind_of(want)}, but got {_kind_of(array)}.")
+    if want.size and want.dtype.kind in "mM" and array.dtype.kind in "US":
+        raise Mismatch("type", f"Expected {_kind_of(want)}, but got text.")
     return array, want
+
+
+def _kind_of(array: np.ndarray) -> str:
+    return "numbers" if _is_numeric(array) else {"M": "dates", "m": "durations"}.get(array.dtype.kind, "text")
 
 
 def _is_numeric(array: np.ndarray) -> bool:

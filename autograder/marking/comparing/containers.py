@@ -1,13 +1,16 @@
 """Any container with the right values is right. This turns each into the one that the test expects."""
 
+from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from autograder.model.results import Kind
-from autograder.protocol.codecs import Handle
+from autograder.protocol.handles import Handle
+from autograder.protocol.tensors import is_torch, numbers_in
 
 Shape = tuple[int | None, ...]
 
@@ -51,6 +54,8 @@ def as_parts(got: Any, count: int) -> list[Any]:
     """The parts of a tuple, or of any other sequence in its place."""
     if hasattr(got, "to_numpy"):
         got = got.to_numpy()
+    if is_torch(got) and got.ndim:
+        got = list(got)
     if not isinstance(got, list | tuple) and not (isinstance(got, np.ndarray) and got.ndim):
         raise wrong_type(got, f"{count} values")
     if len(got) != count:
@@ -68,6 +73,8 @@ def handles_in(value: Any) -> list[Handle]:
         return [value]
     if isinstance(value, dict):
         value = list(value.values())
+    elif isinstance(value, np.ndarray) and value.dtype == object:
+        value = value.ravel().tolist()
     if not isinstance(value, list | tuple) or _NUMBERS.issuperset(map(type, value)):
         return []
     return [handle for part in value for handle in handles_in(part)]
@@ -80,40 +87,71 @@ def form_of(value: Any) -> Any:
     if is_compound(value):
         forms = type(value)(map(form_of, value))
         return forms[:1] if isinstance(value, list) and len(set(map(repr, forms))) == 1 else forms
-    if not isinstance(value, np.ndarray | list | int | float):
+    if is_torch(value):
+        return value.new_zeros((1,) * value.ndim).requires_grad_(value.requires_grad)
+    if not isinstance(value, np.ndarray | list | int | float) or handles_in(value):
         return ""
     model = np.asarray(value)
     form = np.zeros((1,) * model.ndim, int if model.dtype.kind in "iu" else float)
     return form if isinstance(value, np.ndarray) else form.tolist()
 
 
-def conform(got: Any, like: Any) -> Any:
-    """`got` in the containers of `like`, as far as it fits them. A list of one part stands for any number."""
-    if got is None and like is not None and not isinstance(like, Handle):
-        raise wrong_type(got, "an answer")
+def conform(got: Any, like: Any, note: Callable[[Any, Any, Any], None] = lambda *_: None) -> Any:
+    """`got` in the containers of `like`, as far as it fits them. A list of one part stands for any number.
+
+    `note` is told of each part: what it was, what it became, and what it was to be like.
+    """
     try:
         if is_compound(like):
             is_sequence = isinstance(got, list | tuple) or getattr(got, "ndim", 0) > 0
-            if is_sequence and isinstance(like, list) and len(like) == 1:
-                like = like * len(got)
-            return type(like)(map(conform, as_parts(got, len(like)), like))
-        if not isinstance(like, np.ndarray | list | int | float):
-            return got
-        model = np.asarray(like)
-        array = as_array(got, (None,) * model.ndim)
+            models = like * len(got) if is_sequence and isinstance(like, list) and len(like) == 1 else like
+            pairs = zip(as_parts(got, len(models)), models, strict=True)
+            conformed = type(like)(conform(part, model, note) for part, model in pairs)
+        else:
+            conformed = _as_tensor(got, like) if is_torch(like) else _as_numbers(got, like)
     except Mismatch:
+        conformed = got
+    note(got, conformed, like)
+    return conformed
+
+
+def _as_tensor(got: Any, like: Any) -> Any:
+    if is_torch(got):
+        return got.detach() if got.grad_fn and not like.requires_grad else got
+    array = as_array(got, (None,) * like.ndim)
+    return like.detach().new_tensor(array) if np.can_cast(array.dtype, numbers_in(like).dtype, "same_kind") else got
+
+
+def _as_numbers(got: Any, like: Any) -> Any:
+    if not isinstance(like, np.ndarray | list | int | float) or handles_in(like):
         return got
+    model = np.asarray(like)
+    array = as_array(got, (None,) * model.ndim)
     if model.dtype.kind in "iu" and array.dtype.kind in "bf" and np.array_equal(array, array.astype(int)):
         array = array.astype(int)
     return array if isinstance(like, np.ndarray) else array.tolist()
 
 
+def as_text(cell: Any) -> str:
+    """The one spelling of a zoned time, a period or an interval, none of which NumPy has. Otherwise nothing."""
+    if isinstance(cell, date) and getattr(cell, "tzinfo", None):
+        return cell.isoformat()
+    if not type(cell).__module__.startswith("pandas") or type(cell).__name__ not in ("Period", "Interval"):
+        return ""
+    if type(cell).__name__ == "Period":
+        return str(cell)
+    left, right = (f"{end:.9g}" if isinstance(end, Real) else str(end) for end in (cell.left, cell.right))
+    return f"{'[' if cell.closed_left else '('}{left}, {right}{']' if cell.closed_right else ')'}"
+
+
 def _to_array(got: Any, wanted: str) -> np.ndarray:
     if got is None or isinstance(got, Handle | dict | set | bytes):
         raise wrong_type(got, wanted)
-    if isinstance(got, date) and getattr(got, "tzinfo", None):  # NumPy has no time zones
-        return np.asarray(got.isoformat())
-    if hasattr(got, "to_numpy"):
+    if is_torch(got):
+        got = numbers_in(got)
+    elif text := as_text(got):
+        return np.asarray(text)
+    elif hasattr(got, "to_numpy"):
         got = got.to_numpy()
     elif isinstance(got, date | timedelta):
         got = np.datetime64(got) if isinstance(got, date) else np.timedelta64(got)

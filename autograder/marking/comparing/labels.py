@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.marking.comparing.containers import Mismatch, handles_in
+from autograder.marking.comparing.containers import Mismatch, as_text, handles_in
 
 
 def readings(got: Any, want: Any, args: tuple[Any, ...], ordered: bool) -> list[Any]:
@@ -89,6 +89,10 @@ def _key(label: Any) -> Any:
     """Labels that are missing, or equal but for rounding or the type of a date, get one key."""
     if type(label) is date:
         return datetime.combine(label, time())
+    if type(label) is tuple:
+        return tuple(map(_key, label))
+    if not isinstance(label, date) and (text := as_text(label)):
+        return text
     return None if label != label else float(f"{label:.9g}") if type(label) is float else label
 
 

@@ -11,15 +11,17 @@ from msgspec.structs import replace
 
 from autograder.marking.comparing import Comparison
 from autograder.marking.cost.verdict import FIRST_BUDGET, Judge, Verdict
+from autograder.marking.exchange import Manner
 from autograder.marking.proxy import Failed, Proxy
-from autograder.marking.standins import StandIn
+from autograder.marking.standins import ModuleStandIn
 from autograder.marking.trial import Trial
-from autograder.model.errors import UserError
+from autograder.model.errors import Slip
 from autograder.protocol.messages import Order, Quantity, Reading
 
 Sizes = int | Sequence[int]
 
 DEFAULT_SIZES = {"work": (64, 256, 1024, 4096), "memory": (256, 1024, 4096), "fits": (4, 8, 16)}
+DEFAULT_SIZES["steps"] = (16, 64, 256)
 SLACK = 1.5
 """How much faster than the bound a count may grow from one size to the next. It forgives a logarithm."""
 REDRAWS = 3
@@ -65,6 +67,10 @@ class Measurement:
         """Fails the test if any line's number of solves, factorisations or library fits grows faster than `bound`."""
         self._hold_to("fits", bound, slack)
 
+    def steps_grow_at_most(self, bound: str, *, slack: float = SLACK) -> None:
+        """Fails the test if any of Python's loops turns more often than `bound` allows. Loops in C are free."""
+        self._hold_to("steps", bound, slack)
+
     def _hold_to(self, quantity: Quantity, bound: str, slack: float) -> None:
         __tracebackhide__ = True
         trial, path = self.trial, self._path(DEFAULT_SIZES[quantity])
@@ -88,7 +94,7 @@ class Measurement:
             for run, sizes in zip(runs, path * inputs, strict=True):
                 self._play(run, sizes, None)
                 if not any(exchange.call.name == self.name for exchange in trial.exchanges):
-                    raise UserError(f"{trial.case.id} measures '{self.name}' but never calls it; correct the name.")
+                    raise Slip(f"measures '{self.name}' but never calls it", "correct the name.")
         trial.start_run(runs.stop, None)
 
     def _judge(self, judge: Judge, runs: range, draws: range, proxy: Proxy) -> Verdict:
@@ -133,8 +139,8 @@ class Measurement:
 
     def _play(self, run: int, sizes: dict[str, int], order: Order | None) -> None:
         self.trial.start_run(run, order)
-        expect = StandIn(self.trial, self.comparison)
-        if not (self.is_script or self.trial.records):
+        expect = ModuleStandIn(self.trial, Manner(self.comparison))
+        if not (self.is_script or self.trial.needs_inputs):
             getattr(expect, self.name)()  # the trial supplies the recorded inputs
             return
         given: dict[str, Any] = dict(sizes)
@@ -148,16 +154,15 @@ class Measurement:
 
     def _path(self, default: tuple[int, ...]) -> list[dict[str, int]]:
         """Each variable's value at each size. A parameter without a value grows through `default`."""
-        test = self.trial.case.id
         parameters = list(inspect.signature(self.source).parameters.values())[1 if self.is_script else 0 :]
         own = {p.name: default if p.default is p.empty else p.default for p in parameters if p.name != "rng"}
         if unknown := self.sizes.keys() - own.keys():
-            raise UserError(f"{test} gives sizes for '{min(unknown)}', which its inputs do not take; correct the name.")
+            raise Slip(f"gives sizes for '{min(unknown)}', which its inputs do not take", "correct the name.")
         values = {name: v for name, v in own.items() if type(v) is int or v is default} | self.sizes
         series = [list(value) for value in values.values() if isinstance(value, Sequence)]
         rising = all(0 < small < large for sizes in series for small, large in pairwise(sizes))
         if len(set(map(len, series))) != 1 or len(series[0]) < 3 or not rising:
-            raise UserError(f"{test} needs three or more rising sizes, as many for each variable that grows.")
+            raise Slip("needs three or more rising sizes, as many for each variable that grows", "correct them.")
         columns = [value if isinstance(value, Sequence) else [value] * len(series[0]) for value in values.values()]
         return [dict(zip(values, row, strict=True)) for row in zip(*columns, strict=True)]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from autograder.marking.cost.bounds import evaluate
 from autograder.model.results import Failure, Growth, Place
-from autograder.protocol.messages import BYTES_IN_A_NUMBER, LARGEST, PEAK, Quantity, Reading, locate
+from autograder.protocol.messages import BYTES_IN_A_NUMBER, LARGEST, PEAK, Quantity, Reading, is_loop, locate
 
 FIRST_BUDGET = 2_000_000
 """The steps allowed at the smallest size, where nothing is yet known of the code."""
@@ -140,6 +140,8 @@ class Judge:
         if self.quantity == "memory":
             return Verdict(growth=self._growth([reading.counts.get(PEAK, 0) for reading in self.readings], None))
         growth = self._growth([sum(reading.counts.values()) for reading in self.readings], None)
+        if self.quantity == "steps":  # what a library does inside is free
+            return Verdict(growth=growth)
         for (site, name), handled in last.unmodelled.items():
             if handled > first.unmodelled.get((site, name), 0):
                 where = self.place(*locate(site)) or "the code"
@@ -151,11 +153,11 @@ class Judge:
         return Verdict(growth=growth)
 
     def _undetermined(self, reason: str, growth: Growth | None = None) -> Verdict:
-        what = "memory" if self.quantity == "memory" else "time"
+        what = self.quantity if self.quantity in ("memory", "steps") else "time"
         return Verdict(review=f"The {what} bound {self.bound} was paid without a verdict: {reason}.", growth=growth)
 
     def _hopeless(self, reading: Reading) -> Verdict:
-        if self.quantity != "work":
+        if self.quantity not in ("work", "steps"):
             return self._undetermined("it used up the work budget at the smallest size")
         place = self.place(*locate(max(reading.counts, key=reading.counts.__getitem__, default="")))
         sizes = ", ".join(f"{name} = {value}" for name, value in self.path[0].items())
@@ -168,6 +170,8 @@ class Judge:
         if not sites:
             return self._undetermined("it works in blocks that are too large for the test's sizes to fill")
         site = max(sites, key=lambda site: readings[-1].counts.get(site, 0))
+        if self.quantity == "steps" and (loops := [*filter(is_loop, sites)]):
+            site = min(loops, key=lambda loop: readings[-1].counts.get(loop, 0))  # those inside it only follow suit
         counts = [reading.counts.get(site, 0) for reading in readings]
         place = self.place(*locate(readings[-1].blamed or site))
         start, end = self.path[len(counts) - 2 : len(counts)]
@@ -175,8 +179,10 @@ class Judge:
 
         amount = ("over " if unfinished else "") + _times(growth)
         subject = f"Line {place.line}" if place else "Your code"
+        where = f" on line {place.line}" if place else ""
         effect = {
             "work": f"{subject} does {amount} the work",
+            "steps": f"The {'loop' if is_loop(site) else 'function'}{where} runs {amount} as often",
             "fits": f"{subject} makes {amount} as many fits",
             "memory": f"Peak memory grows {amount}, to {_bytes(counts[-1])},",
         }[self.quantity]
@@ -194,7 +200,9 @@ class Judge:
         allowed = [max(counts[0], 1) * self.values[index] / self.values[0] for index in reached]
         if self.quantity == "memory":
             return Growth("memory", variable, sizes, measured, allowed, self.bound)
-        return Growth("work", variable, sizes, measured, allowed, self.bound, place)
+        return Growth(
+            "steps" if self.quantity == "steps" else "work", variable, sizes, measured, allowed, self.bound, place
+        )
 
 
 def _nearest_order(name: str, start: dict[str, int], end: dict[str, int], growth: float, allowed: float) -> str:

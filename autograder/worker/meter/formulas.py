@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograder.protocol.tensors import is_torch
+
 SEQUENCES = (list, deque, array.array)
 _SIZED = (*SEQUENCES, tuple, set, frozenset, dict, str, range, *map(type, ({}.keys(), {}.values(), {}.items())))
 
@@ -50,9 +52,40 @@ def _sizer(kind: type) -> Callable[[Any], int]:
             return vars(base)["__len__"]
         if base is np.ndarray or (base.__module__.startswith("pandas") and hasattr(base, "shape")):
             return lambda value: math.prod(value.shape)
+        if (base.__module__, base.__name__) == ("torch", "Tensor"):
+            return _stored
         if base.__module__.startswith("scipy.sparse") and hasattr(base, "nnz"):
             return lambda value: len(value.data) if isinstance(getattr(value, "data", 0), np.ndarray) else 0
     return lambda value: 0
+
+
+def _stored(tensor: Any) -> int:
+    """The elements that a tensor really holds, which for an expanded or a sparse one are fewer than it shows."""
+    try:
+        return math.prod(length for length, stride in zip(tensor.shape, tensor.stride(), strict=True) if stride)
+    except RuntimeError:
+        return 0
+
+
+def new_tensors(use: Use) -> list[Any]:
+    """The tensors in a result that have memory of their own."""
+    results = use.result[:4] if isinstance(use.result, tuple) else [use.result]
+    tensors = [result for result in results if is_torch(result) and not result.is_sparse and size(result)]
+    taken = {_memory_of(operand) for operand in use.operands} if tensors else set()
+    return [tensor for tensor in tensors if _memory_of(tensor) not in taken and _fills_its_memory(tensor)]
+
+
+def _memory_of(value: Any) -> int:
+    if type(value) is np.ndarray:
+        return value.ctypes.data
+    try:
+        return value.untyped_storage().data_ptr() if is_torch(value) else 0
+    except (RuntimeError, NotImplementedError):  # a tensor inside `vmap` or `grad` has none to show
+        return 0
+
+
+def _fills_its_memory(tensor: Any) -> bool:
+    return bool(_memory_of(tensor)) and tensor.untyped_storage().nbytes() == tensor.numel() * tensor.element_size()
 
 
 def size(value: Any) -> int:
@@ -106,6 +139,11 @@ def may_copy(use: Use) -> float:
     if not isinstance(use.result, np.ndarray) or any(np.may_share_memory(use.result, a) for a in arrays):
         return 0
     return use.result.size
+
+
+def makes_tensor(use: Use) -> float:
+    """Writes its result, unless that is a view."""
+    return max(map(size, new_tensors(use)), default=0)
 
 
 def reads(use: Use) -> float:
@@ -231,7 +269,7 @@ def finds(use: Use) -> float:
 def multiplies(use: Use) -> float:
     """Each entry of one side meets each column, or row, of the other."""
     left, right = use.operands[:2]
-    if any(type(operand).__module__.startswith("scipy.sparse") for operand in (left, right)):
+    if any(type(side).__module__.startswith("scipy.sparse") for side in (left, right)):
         return min(size(left), size(right))
     rows, columns = shape(left)[-2:-1] or (1,), shape(right)[1:][-1:] or (1,)
     return max(_cells(left) * columns[0], _cells(right) * rows[0])

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from autograder.files.text import sendable
+from autograder.protocol.messages import LOOP, locate, site_at
+from autograder.protocol.tensors import is_torch
 from autograder.worker.guard import callees, dynamic
 from autograder.worker.guard.gate import Relay
 from autograder.worker.guard.library_rule import HOOK, LibraryRule
@@ -24,7 +26,7 @@ _SCALARS = frozenset((int, float, bool, str, type(None), np.float64, np.int64, n
 _PLAIN = frozenset((list, tuple, dict, np.ndarray))
 _INDIRECT = frozenset((Relay, operator.itemgetter, *callees.PASS_CALLS_ON))
 _SCANNED = frozenset((list, tuple, deque, type({}.values())))
-_ARRAY_PACKAGES = ("numpy", "scipy", "pandas", "sklearn", "operator")
+_ARRAY_PACKAGES = ("numpy", "scipy", "pandas", "sklearn", "operator", "torch")
 _THREADED = ("concurrent", "multiprocessing", "thread", "joblib")
 _KNOWN_TO_PANDAS = frozenset(
     """sum prod mean median std var min max amin amax all any cumsum cumprod nansum nanprod nanmean nanmedian nanstd
@@ -54,7 +56,7 @@ class Hooks:
 
     def by_name(self) -> dict[str, Any]:
         """What instrumented code must find among the builtins."""
-        names = "tick looped callee made matmul contains item target updated updated_in unpacked"
+        names = "tick looped callee made operand matmul contains item target updated updated_in unpacked"
         return {HOOK.format(name): getattr(self, name) for name in names.split()}
 
     def looped(self, site: str, items: Any) -> Any:
@@ -135,29 +137,52 @@ class Hooks:
         use = Use(callee(*args, **keywords), operands, keywords)
         if rule is rules.unmodelled:
             self._doubt(site, price, (use.result, *operands))
+        self._note_tensors(use)
         self._charge(site, max(_work(rule, use) - paid, 0), price.steps)
         return use.result
+
+    def _note_tensors(self, use: Use) -> None:
+        for tensor in formulas.new_tensors(use) if self.tally.follows_memory else ():
+            self.tally.hold(tensor, tensor.numel() * tensor.element_size())
 
     def _doubt(self, site: str, price: rules.Price, values: Iterable[Any]) -> None:
         if (handled := max(map(size, values), default=0)) >= _SMALL:
             self.tally.unmodelled[site, sendable(price.name, 200)] += handled
 
     def _counted(self, site: str, items: Any) -> Any:
-        return Counted(items, self.tick, site) if type(items) not in _PLAIN and isinstance(items, Iterator) else items
+        return (
+            Counted(items, self.tally.draw, site)
+            if type(items) not in _PLAIN and isinstance(items, Iterator)
+            else items
+        )
 
     def _lent(self, site: str, price: rules.Price, function: Any) -> Any:
         """A function that the library will call."""
         if not callable(function):
             return function
         metered = self.callee(site, function)
+        # A vectorised function may be made now, and used in a later measurement.
+        is_for_later = price.name in ("numpy.vectorize", "numpy.frompyfunc")
+        if is_for_later or (self.tally.counts_steps and not _takes_shortcut(function, price)):
+            metered = self._looping(site, function, metered)
         if price.lends_to.startswith(_THREADED) and self.tally.follows_memory:
             return functools.partial(self._in_turn, metered)
-        if price.name.startswith("pandas") and metered is not function:
-            if _is_known_on_sight(function, price):
-                return function
-            if type(metered) is functools.partial and hasattr(function, "__name__"):
-                vars(metered)["__name__"] = function.__name__  # it labels results
+        if metered is not function and _takes_shortcut(function, price):
+            return function
+        if type(metered) is functools.partial and metered is not function and hasattr(function, "__name__"):
+            vars(metered)["__name__"] = function.__name__  # pandas labels results by it
         return metered
+
+    def _looping(self, site: str, function: Any, metered: Any) -> Any:
+        """A library that calls a function for each item is a loop of Python's, on the line that hands it over."""
+        loop = site_at(*locate(site), LOOP + site.split(":")[1])
+
+        def turn(*args: Any, **keywords: Any) -> Any:
+            if self.tally.counts_steps:
+                self.tick(loop)
+            return metered(*args, **keywords)
+
+        return functools.update_wrapper(turn, function, updated=())
 
     def _in_turn(self, function: Any, /, *args: Any, **keywords: Any) -> Any:
         """Tasks that overlapped would make the peak depend on the scheduler."""
@@ -166,6 +191,14 @@ class Hooks:
 
     def made(self, site: str, value: Any) -> Any:
         """The result of an operator."""
+        if type(value) not in _SCALARS:
+            if self.tally.follows_memory:
+                self._note_tensors(Use(value, (), {}))
+            self._charge(site, size(value), rules.steps_for(type(value).__module__))
+        return value
+
+    def operand(self, site: str, value: Any) -> Any:
+        """The right side of `+=`, which is read and was made elsewhere."""
         if type(value) not in _SCALARS:
             self._charge(site, size(value), rules.steps_for(type(value).__module__))
         return value
@@ -204,7 +237,7 @@ class Hooks:
     def updated(self, site: str, value: Any) -> None:
         """After `value += ...`, which passes over an array and copies a tuple, but only extends a list."""
         if type(value) not in _SCALARS and not isinstance(value, (*SEQUENCES, set, dict)):
-            self.made(site, value)
+            self.operand(site, value)
 
     def updated_in(self, site: str, owner: Any, attribute: str) -> None:
         if type(owner).__dictoffset__:
@@ -250,9 +283,9 @@ class _Target:
         return formulas.shifted(self.container, range(before)[key])
 
 
-def _is_known_on_sight(function: Any, price: rules.Price) -> bool:
+def _takes_shortcut(function: Any, price: rules.Price) -> bool:
     """Whether pandas may do something else for this function than call it, which a stand-in would undo."""
-    if price.name == "pandas.pipe":
+    if not price.name.startswith("pandas") or price.name == "pandas.pipe":
         return False
     takes_shortcuts = price.name != "pandas.apply" and sys.modules["pandas"].__version__.startswith("2.")
     if price.lends_to.startswith("pandas.core.window") and not takes_shortcuts:
@@ -264,7 +297,7 @@ def _index_size(key: Any) -> int:
     """A mask or a list of positions is read in full. Numbers and slices give views."""
     if type(key) is tuple:
         return max(map(_index_size, key), default=0)
-    return size(key) if type(key).__hash__ is None or type(key) is range else 0
+    return size(key) if type(key).__hash__ is None or type(key) is range or is_torch(key) else 0
 
 
 def _work(rule: Rule, use: Use) -> int:

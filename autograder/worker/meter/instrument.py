@@ -6,7 +6,7 @@ Each place that reports is a *site*.
 import ast
 from typing import Any
 
-from autograder.protocol.messages import site_at
+from autograder.protocol.messages import LOOP, site_at
 from autograder.worker.guard.library_rule import HOOK, PERMIT
 
 
@@ -24,13 +24,13 @@ class _Rewriter(ast.NodeTransformer):
     def __init__(self, file: str, label: str = "") -> None:
         self.file, self.label, self.sites = file, label, 0
 
-    def hook(self, name: str, at: Any, *arguments: ast.expr) -> ast.expr:
+    def hook(self, name: str, at: Any, *arguments: ast.expr, label: str = "") -> ast.expr:
         self.sites += 1
-        site = ast.Constant(site_at(self.file, at.lineno, f"{self.label}{self.sites}"))
+        site = ast.Constant(site_at(self.file, at.lineno, f"{label}{self.label}{self.sites}"))
         return ast.copy_location(ast.Call(ast.Name(HOOK.format(name), ast.Load()), [site, *arguments], []), at)
 
-    def statement(self, name: str, at: ast.stmt, *arguments: ast.expr) -> ast.stmt:
-        return ast.copy_location(ast.Expr(self.hook(name, at, *arguments)), at)
+    def statement(self, name: str, at: ast.stmt, *arguments: ast.expr, label: str = "") -> ast.stmt:
+        return ast.copy_location(ast.Expr(self.hook(name, at, *arguments, label=label)), at)
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         # Patterns only look like expressions, and annotations are kept as text.
@@ -44,7 +44,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_For(self, node: ast.For | ast.While) -> ast.AST:
         self.generic_visit(node)
-        node.body.insert(0, self.statement("tick", node))
+        node.body.insert(0, self.statement("tick", node, label=LOOP))
         if isinstance(node, ast.For):
             node.iter = self.hook("looped", node.iter, node.iter)
         return node
@@ -63,7 +63,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
         self.generic_visit(node)
-        node.ifs.insert(0, self.hook("tick", node.iter))
+        node.ifs.insert(0, self.hook("tick", node.iter, label=LOOP))
         node.iter = self.hook("looped", node.iter, node.iter)
         return node
 
@@ -105,7 +105,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST | list[ast.stmt]:
         self.generic_visit(node)
-        node.value = self.hook("made", node, node.value)
+        node.value = self.hook("operand", node, node.value)
         match node.target:
             case ast.Name(name):
                 return [node, self.statement("updated", node, ast.Name(name, ast.Load()))]

@@ -120,6 +120,16 @@ _PACKAGES: dict[str, dict[Rule | None, str]] = {
     "scipy.special": {f.reads: "*"},
     "scipy.stats": {f.reads: "*"},
     "sklearn": {f.reads: "*", f.factorises: "fit"},
+    # Any other operation is charged what it writes, which is a lower bound whatever it does.
+    "torch": {
+        f.makes_tensor: "*",
+        None: "empty empty_like size dim numel item no_grad manual_seed",
+        f.reads: """sum mean prod std var min max amin amax argmin argmax any all norm logsumexp median topk bincount
+            count_nonzero nonzero unique tolist allclose equal dot""",
+        f.multiplies: "matmul mm bmm mv",
+        f.pairs_rows: "cdist",
+    },
+    "autograder": {f.one: "*"},  # a function that the test lent
     "pandas": {
         f.passes_rows: "*",
         f.one: """head tail get item keys items iterrows itertuples get_loc get_group squeeze xs to_frame transpose
@@ -147,7 +157,7 @@ _RULES = {
     for name in names.split()
 }
 _DRAW_FROM_ITERATORS = (f.loops, f.takes_in, f.picks, f.sums, f.sorts, f.selects)
-_SLOW_TO_CALL = ("pandas", "sklearn", "scipy.stats", "scipy.sparse", "numpy.ma")
+_SLOW_TO_CALL = ("pandas", "sklearn", "scipy.stats", "scipy.sparse", "numpy.ma", "autograder")
 
 
 class Price(NamedTuple):

@@ -5,6 +5,7 @@ import gc
 import math
 import sys
 import tracemalloc
+import weakref
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -27,10 +28,14 @@ class Tally:
         self.order = order
         self.work: dict[str, int] = defaultdict(int)
         self.fits: dict[str, int] = defaultdict(int)
+        self.counts_steps = bool(order and order.quantity == "steps")
+        """Then `work` takes only the turns of Python's loops and the calls of its functions."""
+        self._outside = 0
+        """The bytes of live tensors, which `tracemalloc` does not see."""
         self.unmodelled: dict[tuple[str, str], int] = defaultdict(int)
         self.in_blocks: dict[str, int] = defaultdict(int)
         self.steps, self.next_look, self.stopped, self.imported = 0, math.inf, False, False
-        self.follows_memory = False
+        self.follows_memory = self._is_counting = False
         self.disturbed: str | None = None
         self._rises: dict[str, int] = defaultdict(int)
         self._peak = self._largest = self._kept = self._baseline = 0
@@ -51,13 +56,31 @@ class Tally:
         return True
 
     def charge(self, site: str, work: int, steps: int = 1) -> None:
-        self.work[site] += work
-        self.steps += steps + work // _ELEMENTS_IN_A_STEP
+        if self.counts_steps:
+            self.steps += 1
+        else:
+            self.work[site] += work
+            self.steps += steps + work // _ELEMENTS_IN_A_STEP
         if self.follows_memory:
             self._largest = max(self._largest, work)
             self._look(site)
         elif self.steps > self.next_look:
             self._look(site)
+
+    def draw(self, site: str) -> None:
+        """A library takes an item from an iterator. That is work, but in a loop of C's."""
+        if not self.counts_steps:
+            self.tick(site)
+
+    def hold(self, owner: object, size: int) -> None:
+        """Counts memory that a library took by itself, for as long as `owner` lives."""
+        order = self.order
+
+        def release() -> None:
+            self._outside -= size if self.order is order else 0
+
+        self._outside += size
+        weakref.finalize(owner, release)
 
     def disturb(self, site: str) -> None:
         """The student's code stopped, cleared or reset `tracemalloc`."""
@@ -73,6 +96,8 @@ class Tally:
 
     def counting(self, name: str) -> contextlib.AbstractContextManager[None]:
         """Around a call of the function or method `name`. Only the ordered one leaves a count."""
+        if self._is_counting:  # a callback has called the student's code in turn
+            return contextlib.nullcontext()
         return self._counted() if self.order and name == self.order.name else self._uncounted()
 
     @contextlib.contextmanager
@@ -90,6 +115,7 @@ class Tally:
         assert self.order
         modules = len(sys.modules)
         self.next_look, self.follows_memory = self.steps, self.order.quantity == "memory"
+        self._is_counting = True
         tracemalloc.reset_peak()
         self._baseline = tracemalloc.get_traced_memory()[0] - self._kept
         try:
@@ -97,7 +123,7 @@ class Tally:
         finally:
             self._note_peak("")
             self._kept = tracemalloc.get_traced_memory()[0] - self._baseline
-            self.next_look, self.follows_memory = math.inf, False
+            self.next_look, self.follows_memory, self._is_counting = math.inf, False, False
             self.imported |= len(sys.modules) != modules
 
     def reading(self) -> Reading:
@@ -115,7 +141,8 @@ class Tally:
         return {PEAK: self._peak} if quantity == "memory" else self.fits if quantity == "fits" else self.work
 
     def _note_peak(self, site: str) -> None:
-        peak = tracemalloc.get_traced_memory()[1] - self._baseline
+        now, highest = tracemalloc.get_traced_memory()
+        peak = max(highest, now + self._outside) - self._baseline
         if peak > self._peak:
             self._rises[site] += peak - self._peak
             self._peak = peak
