@@ -1,8 +1,10 @@
 import os
 import shutil
+import textwrap
 
 import pytest
-from support import BANK, TOY
+from authoring_support import HEAD, course_of, one_test
+from support import BANK, TOY, first_failure
 
 from autograder import use_one_thread
 from autograder.cli import main
@@ -38,6 +40,33 @@ def mark(toy, sandbox):
         return marker.mark(sandbox, choose(files, marker.assignment), only)
 
     return mark
+
+
+@pytest.fixture
+def assignment(tmp_path):
+    """Records an assignment of one test, of the question `f`, or of the given files."""
+
+    def record(solution, body="", before="", fixtures="expect, student, rng, cost", **files):
+        wanted = ", ".join(name for name in fixtures.split(", ") if name in body)
+        files = {name.replace("_py", ".py").replace("_toml", ".toml"): text for name, text in files.items()}
+        tests = HEAD + textwrap.dedent(before) + (one_test(body, wanted) if body else "")
+        solution = "import numpy as np\n" + textwrap.dedent(solution)
+        return CourseMarker.record(
+            course_of(tmp_path / "a", {"solution.py": solution, "test_public.py": tests} | files)
+        )
+
+    return record
+
+
+@pytest.fixture
+def verdict(mark):
+    """The first failure's message, or nothing for full marks without a doubt."""
+
+    def verdict(marker, code):
+        result = mark("import numpy as np\n" + textwrap.dedent(code), marker)
+        return " ".join(result.review) if result.passed else first_failure(result).failure.message
+
+    return verdict
 
 
 @pytest.fixture

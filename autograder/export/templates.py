@@ -160,7 +160,8 @@ class Templates:
         rows.append(("**Autograded**", sum(points for _, points in rows)))
         rows += [(f"`{id}` (written, marked by a person)", points) for id, points in written.items()]
         table = "\n".join(["| Question | Points |", "|---|---:|", *(f"| {n} | {number(p)} |" for n, p in rows)])
-        named = [id for id in self.recording.removed if re.search(rf"\b{re.escape(id)}\b", self.text)]
+        words = set(re.findall(r"\w+", self.text))  # a bound is stated in its function's section
+        named = [id for id in self.recording.removed if id in words or id.rpartition("_")[0] in self.stubs]
         return table + (f"\n\nNot graded, whatever the text below says: {_listed(named)}." if named else "")
 
 

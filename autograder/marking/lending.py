@@ -3,6 +3,7 @@
 import copy
 import sys
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 
 from autograder.protocol.codecs import codec_of
@@ -38,7 +39,7 @@ def lent_methods(value: Any, methods: tuple[str, ...]) -> tuple[str, ...]:
     allowed = (
         ("__call__",) if isinstance(value, type) else tuple(m for m in methods if m in (*_MODEL_METHODS, "__call__"))
     )
-    if not allowed:
+    if not allowed or isinstance(value, ModuleType):
         raise WireError(f"holds a {type(value).__name__}, which is neither data, a function nor a model")
     return allowed
 

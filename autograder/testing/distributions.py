@@ -38,7 +38,7 @@ def _check_counts(counts: Counter[Any], chances: dict[Any, float], risk: float) 
     n, limit = counts.total(), math.log(2 * len(chances) / risk)
     for outcome in counts.keys() - chances.keys():
         raise Mismatch("values", f"{outcome!r:.60} was drawn, and never should be.")
-    if len(chances) > 1 and n * _divergence(1, min(chances.values())) <= limit:
+    if not n or (len(chances) > 1 and n * _divergence(1, min(chances.values())) <= limit):
         raise _too_few(n)
     worst = max(chances, key=lambda outcome: _divergence(counts[outcome] / n, chances[outcome]))
     if n * _divergence(counts[worst] / n, chances[worst]) > limit:

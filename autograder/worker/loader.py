@@ -44,6 +44,7 @@ def compile_program(
     statements, broken = {}, list(program.broken)
     for index in indices:
         file, node, facts = program.statements[index]
+        shows = shows_figures(node)  # before the calls are rewritten
         try:
             if not is_plain:
                 guard_calls(node)
@@ -55,9 +56,7 @@ def compile_program(
             with contextlib.suppress(RecursionError):  # an expression hundreds deep still runs, uncounted
                 metered_code = marshal.dumps(compile_statement(node, file, metered=True))
         names, modules = sorted(facts.binds), sorted(facts.modules)
-        statements[index] = Compiled(
-            file, node.lineno, code, metered_code, names, modules, facts.passive, shows_figures(node)
-        )
+        statements[index] = Compiled(file, node.lineno, code, metered_code, names, modules, facts.passive, shows)
     problems = [Problem(b.error, sendable(b.message, 500), file, b.line, names=list(b.names)) for file, b in broken]
     return statements, problems
 

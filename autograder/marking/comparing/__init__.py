@@ -214,7 +214,7 @@ def _is_numeric(array: np.ndarray) -> bool:
 
 def _agree(got: np.ndarray, want: np.ndarray, rtol: float, atol: float) -> np.ndarray:
     if object in (got.dtype, want.dtype):  # text among numbers
-        each = np.frompyfunc(lambda a, b: bool(_agree(np.asarray(a), np.asarray(b), rtol, atol)), 2, 1)
+        each = np.frompyfunc(lambda a, b: _cells_agree(a, b, rtol, atol), 2, 1)
         return np.asarray(each(got, want), bool)
     if not _is_numeric(want) or not _is_numeric(got):
         if got.dtype.kind != want.dtype.kind:
@@ -222,6 +222,11 @@ def _agree(got: np.ndarray, want: np.ndarray, rtol: float, atol: float) -> np.nd
         return np.asarray((got == want) | ((got != got) & (want != want)))  # NaT, like NaN, differs from itself
     # A large count that is off by one is wrong, however small the ratio.
     return np.isclose(got, want, rtol=rtol if want.dtype.kind in "fc" else 0, atol=atol, equal_nan=True)
+
+
+def _cells_agree(got: Any, want: Any, rtol: float, atol: float) -> bool:
+    is_missing = [cell is None or cell != cell for cell in (got, want)]  # NumPy hands NaT over as None
+    return all(is_missing) if any(is_missing) else bool(_agree(as_array(got), as_array(want), rtol, atol))
 
 
 def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float, index: Any = None) -> None:
