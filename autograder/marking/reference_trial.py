@@ -66,9 +66,10 @@ class ReferenceTrial(Trial):
         live = [slot for slot, value in given.items() if self._is_live(value)]
         is_searching = self.effects is None and not manner.changing and not self.case.metered
         watched = self._watched(exchange, given, manner, is_searching)
+        packed = self._pack(given)
         self.history.append(exchange)
         try:
-            self._perform(exchange, self._pack(given), True, watched=watched, only_changed=is_searching)
+            self._perform(exchange, packed, True, watched=watched, only_changed=is_searching)
         finally:
             if is_searching and exchange.got is not None:
                 exchange.after = {}
