@@ -5,6 +5,7 @@ import builtins
 import copy
 import re
 from collections.abc import Iterator
+from itertools import permutations
 from pathlib import PurePosixPath
 
 from autograder import ENGINE
@@ -23,7 +24,7 @@ from autograder.source.stubs import Stubs
 
 _PRIVATE_FILES = ("solution.py", "mistakes.py", "seed.txt", "rubric.toml", HIDDEN_TESTS)
 _FENCE = re.compile(r"^```.*?\n(.*?)^```", re.MULTILINE | re.DOTALL)
-_EQUATED = re.compile(r"""\.variable\(["'](\w+)["']\) *== *(?:[-\d"'\[({]|(?:pytest\.)?approx)""")
+_KEEP_THE_VALUE = ("as_choice", "as_choices", "as_number", "round", "float", "int", "set", "sorted", "list", "approx")
 _SMALLEST_BODY = 6  # expressions; anyone might write a shorter one
 _COPIED_SHARE = 0.8
 
@@ -74,10 +75,31 @@ def _given_away(bench: Bench, files: Files) -> Iterator[str]:
         if file.endswith((".md", ".py")) and not file.startswith(f"{ENGINE.name}/"):
             pieces = {_squeezed(piece.partition(b"#")[0]) for piece in re.split(rb"[`\n]", content)}
             names = [name for text, name in assignments.items() if text in pieces]
-            names += [
-                name for name in _EQUATED.findall(content.decode(errors="replace")) if name in recording.variables
-            ]
+            names += [name for name in _equated(content) if name in recording.variables] * file.endswith(".py")
             yield from (f"{file} holds the value of `{name}`." for name in dict.fromkeys(names))
+
+
+def _equated(source: bytes) -> Iterator[str]:
+    """The variables that a test holds up against a value that is written out."""
+    statements = syntax.whole_statements(source.decode(errors="replace"))
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        match node:
+            case (
+                ast.Compare(left, [ast.Eq()], [right])
+                | ast.Call(ast.Name("abs"), [ast.BinOp(left, ast.Sub(), right)])
+                | ast.Call(ast.Attribute(_, "isclose" | "allclose" | "array_equal"), [left, right, *_])
+            ):
+                for one, other in permutations(map(_unwrapped, (left, right))):
+                    match one:
+                        case ast.Call(ast.Attribute(_, "variable"), [ast.Constant(str(name))]):
+                            if not any(isinstance(part, ast.Name) for part in ast.walk(other)):
+                                yield name
+
+
+def _unwrapped(node: ast.expr) -> ast.expr:
+    while isinstance(node, ast.Call) and node.args and ast.unparse(node.func).endswith(_KEEP_THE_VALUE):
+        node = node.args[0]
+    return node
 
 
 def _secrets(bench: Bench) -> Iterator[tuple[bytes, str]]:

@@ -7,7 +7,7 @@ from math import isclose
 from autograder.authoring.bench import MISSED, Bench, Finding, cause, earned, marked_down, undetermined
 from autograder.files.archives import Files
 from autograder.files.course import SOLUTION
-from autograder.marking.reference import Mistake, Reference, subject_of
+from autograder.marking.reference import Mistake, Reference
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import QuestionResult, Result, number
 from autograder.sandbox.host import Sandbox
@@ -67,8 +67,9 @@ class WrongAnswer:
 
 def wrong_answers(bench: Bench) -> list[WrongAnswer]:
     master = bench.master
-    recording, questions = bench.marker.recording, {question.id: question for question in bench.questions}
-    mistakes = [mistake for mistake in Reference(master, recording.supplies).mistakes if mistake.question in questions]
+    recording = bench.marker.recording
+    removed = [*recording.removed, *master.settings.remove]
+    mistakes = Reference(master, recording.supplies).mistakes_in(bench.questions, removed)
     if not mistakes:
         return []
     body = ast.parse(master.read(master.reference / f"{_MODULE}.py")).body
@@ -85,7 +86,7 @@ def wrong_answers(bench: Bench) -> list[WrongAnswer]:
 
     answers = []
     for mistake in mistakes:
-        name = subject_of(questions[mistake.question], recording.names)
+        name = mistake.replaces
         lines = [f"from solution import {other}" for other in recording.names if other != name]
         lines += [
             f"from {_MODULE} import {mistake.name} as {name}",

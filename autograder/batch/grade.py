@@ -99,7 +99,8 @@ class _Batch:
         self.earlier_work = earlier_work(options.against or [], ours, job.marker.slug)
         ours += [path.resolve() for path in options.against or []]
         self.handins = {
-            handin.id: handin for handin in find_handins(job.inputs, ours, job.marker.slug, enrolled, known)
+            handin.id: handin
+            for handin in find_handins(job.inputs, ours, job.marker.slug, enrolled, known, job.marker.modules)
         }
         self.secrets = [*job.inputs, *filter(Path.exists, ours)]
         marking = digest_engine("foreign", "testing")  # and all beneath them, which no page is

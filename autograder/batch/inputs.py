@@ -26,6 +26,7 @@ def find_handins(
     slug: str,
     enrolled: Container[str] = (),
     known: Collection[Receipt] = (),
+    modules: Collection[str] = (),
 ) -> list[Handin]:
     """Each student's latest attempt, by id.
 
@@ -41,7 +42,7 @@ def find_handins(
         if _is_ours(DiskEntry(whole), ours):
             continue
         is_member = _origin(whole.parent) in classes and any(whole.name in r.uploads.values() for r in known)
-        if is_member or (found := _read_class(whole, ours, slug, enrolled)) is None:
+        if is_member or (found := _read_class(whole, ours, slug, enrolled, modules)) is None:
             loose.setdefault(whole.parent, []).append(DiskEntry(whole))
         else:
             by_origin[whole] = found
@@ -79,7 +80,9 @@ def _origin(folder: Path) -> str:
     return digest([bytes(folder)]).hex()[:12]
 
 
-def _read_class(path: Path, ours: Collection[Path], slug: str, enrolled: Container[str]) -> list[Handin] | None:
+def _read_class(
+    path: Path, ours: Collection[Path], slug: str, enrolled: Container[str], modules: Collection[str]
+) -> list[Handin] | None:
     """None if this is one submission."""
     if not (root := DiskEntry(path) if path.is_dir() else _open_zip(path)):
         return None
@@ -92,6 +95,8 @@ def _read_class(path: Path, ours: Collection[Path], slug: str, enrolled: Contain
     if download:
         return download
     if (own := read_download([DiskEntry(path)], "", enrolled)) and own[0].lms:  # one student's part of a download
+        return None
+    if any(entry.name in modules for entry in (entries if isinstance(root, ZipEntry) else top)):
         return None
     if isinstance(root, ZipEntry):
         return _plain(entries) if _is_class(entries, slug) else None

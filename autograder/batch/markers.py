@@ -36,6 +36,7 @@ class LazyMarker:
     """What a sandbox can import while the marker is being opened."""
     rubric: bytes = b""
     """Its digest. A change to it marks nobody again."""
+    modules: tuple[str, ...] = ()
 
 
 def find_marker(name: str, out: Path, course: Path | None, seconds: int | None, memory_mb: int | None) -> LazyMarker:
@@ -68,7 +69,8 @@ def for_course(master: Master) -> LazyMarker:
     data = [course.root / "data" / source.file for source in master.settings.data.values()]
     paths = [master.folder, master.reference, course.seed_file, *data, *master.notebooks]
     fingerprint = digest([master.slug.encode(), digest_paths(paths, but=master.rubric)])
-    return LazyMarker(open_marker, master.slug, fingerprint, course.root, brief, rubric=digest_paths([master.rubric]))
+    rubric, modules = digest_paths([master.rubric]), tuple(master.settings.modules)
+    return LazyMarker(open_marker, master.slug, fingerprint, course.root, brief, rubric=rubric, modules=modules)
 
 
 def for_otter(path: Path, limits: Limits) -> LazyMarker:

@@ -37,7 +37,8 @@ def otter_tests(recording: Recording, feedback: str, for_grading: bool = False) 
 
 def _test_file(question: Question, feedback: str, for_grading: bool) -> str:
     cases = question.cases
-    rows = [(case.title, case.hidden, float(case.points)) for case in cases]
+    # `otter check` goes by the share of the points, and would overlook a case that has none.
+    rows = [(case.title, case.hidden, float(case.points if for_grading else case.points or 1)) for case in cases]
     if for_grading:
         # Otter shows public cases at once, and a hidden test can take their points. So hidden twins hold those.
         rows = [(c.title, False, 0.0) for c in cases if not c.hidden] + [(title, True, p) for title, _, p in rows]

@@ -17,6 +17,7 @@ from autograder.source.answers import answer_cell, answer_comment
 from autograder.source.starter import Starter
 
 _OPTIONAL = "*`{0}` is not graded. Write it if you want to use it in the rest of the assignment.*"
+_STILL_CALLED = "*`{0}` has no points of its own, but write it: the tests of {1} call it.*"
 _RELOAD = "\n\n# So that this notebook follows your edits of {0}.\n%load_ext autoreload\n%autoreload 2"
 
 # The loader reads a magic as `pass`. With `os.chdir` or `sys.path` it would have to run this cell too.
@@ -37,7 +38,7 @@ from autograder import check, submit  # not found? Keep this notebook in the fol
 _RULES = """\
 - **Libraries.** You may use the standard library, NumPy, pandas, `scipy.linalg`, `scipy.special`, `scipy.sparse`,
   `scipy.spatial.distance` and the distributions of `scipy.stats`.
-{extra}  Calling the rest of SciPy, scikit-learn or another library that does the job for you forfeits the question
+{extra}  Calling the rest of {ruled_out} or another library that does the job for you forfeits the question
   that was running. Importing it, or using it in your own experiments, is free.
 - **Limits.** A test of correctness is stopped after {seconds:g} seconds of CPU time."""
 _HAND_IN = """\
@@ -58,7 +59,10 @@ class Templates:
         placed = {(mark["kind"], mark["id"]) for mark in MARK.finditer(self.text)}
         for kind, known in (("code", self.stubs), ("written", master.settings.written)):
             for id in sorted(id for marked, id in placed if marked == kind and id not in known):
-                raise UserError(f"{self.path} places the unknown {kind} '{id}'; {suggest(id, known)}")
+                written = master.read(self.path)
+                start = next(m.start() for m in MARK.finditer(written) if (m["kind"], m["id"]) == (kind, id))
+                line = written.count("\n", 0, start) + 1
+                raise UserError(f"{self.path}, line {line} places the unknown {kind} '{id}'; {suggest(id, known)}")
             self.text += "".join(f"\n<!-- {kind}: {id} -->\n" for id in known if (kind, id) not in placed)
 
     def _remove_questions(self) -> list[str]:
@@ -70,6 +74,9 @@ class Templates:
             self.text = without_written(self.text, id)
         placed = [mark["id"] for mark in MARK.finditer(self.text) if mark["kind"] == "code"]
         leaving = [id for id in Starter(self.master.sources, placed, recording.files).of if id not in recording.names]
+        for id in (id for id in settings.remove if id in recording.names):
+            users = _listed([question.id for question in recording.questions if id in question.names])
+            self._remark(id, _STILL_CALLED.format(id, users))
         needed, optional = names_used_by(sources, recording.names), []
         for id in reversed(leaving):
             if id not in needed and (shorter := without_code(self.text, id, {*leaving} - needed)) is not None:
@@ -77,8 +84,11 @@ class Templates:
             else:
                 optional.append(id)
                 needed |= names_used_by(sources, [id])
-                self.text = re.sub(rf"(?m)^<!-- *code:? *{id} *-->$", rf"{_OPTIONAL.format(id)}\n\n\g<0>", self.text)
+                self._remark(id, _OPTIONAL.format(id))
         return optional
+
+    def _remark(self, id: str, remark: str) -> None:
+        self.text = re.sub(rf"(?m)^<!-- *code:? *{id} *-->$", rf"{remark}\n\n\g<0>", self.text)
 
     def files(self) -> Files:
         slug = self.master.slug
@@ -172,8 +182,11 @@ def rules(settings: Settings) -> str:
     for question, names in settings.allow_in.items():
         if question not in settings.remove:
             extra.append(f"**Only while `{question}` runs**, it and its helpers may call {_listed(names)}.")
-    return _RULES.format(extra="".join(f"  {line}\n" for line in extra), seconds=settings.limits.seconds)
+    ruled_out = "SciPy" if "sklearn" in allowed else "SciPy, scikit-learn"
+    lines = "".join(f"  {line}\n" for line in extra)
+    return _RULES.format(extra=lines, ruled_out=ruled_out, seconds=settings.limits.seconds)
 
 
 def _listed(names: list[str]) -> str:
-    return " and ".join(f"`{name}`" for name in names)
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -4,7 +4,9 @@ import hashlib
 import inspect
 import re
 from collections import Counter
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import pytest
@@ -18,6 +20,7 @@ from autograder.files.tables import heading
 from autograder.marking import session
 from autograder.marking.comparing.containers import handles_in
 from autograder.marking.exchange import Exchange
+from autograder.marking.local import Local
 from autograder.marking.recording import Case, Question, Recording, Supplies, Symptom
 from autograder.marking.reference import Reference
 from autograder.marking.reference_trial import Effects, ReferenceTrial, effects_in
@@ -83,10 +86,6 @@ def record(master: Master, tests: dict[str, pytest.Function], seed: str) -> Reco
     reference, questions = Reference(master, supplies), questions_of(master, tests, seed)
     ids = [question.id for question in questions]
     removed = [*dict.fromkeys(id for case, test in tests.items() if (id := _mark(case, test).kwargs["id"]) not in ids)]
-    for mistake in reference.mistakes:
-        if mistake.question not in (*ids, *removed, *master.settings.remove):
-            fix = suggest(mistake.question, ids)
-            raise UserError(f"The mistake {mistake.name} is of '{mistake.question}', not a question; {fix}")
     with randomness.borrowed():
         right = _right_trials(questions, tests, reference, supplies)
         exchanges = [exchange for trial in right.values() for exchange in trial.history]
@@ -94,7 +93,10 @@ def record(master: Master, tests: dict[str, pytest.Function], seed: str) -> Reco
         variables = [name for name in read if not _is_defined(name, reference)]
         for question in questions:
             question.cases[:] = [_with_answers(right[case.id]) for case in question.cases]
-            _add_symptoms(question, right, tests, reference, variables)
+        for mistake in reference.mistakes_in(questions, [*removed, *master.settings.remove]):
+            wrong = reference.value_of(mistake) if mistake.replaces in variables else mistake.code
+            subject = partial(reference.subject, {mistake.replaces: wrong})
+            _add_symptoms(questions[ids.index(mistake.question)], mistake.hint, subject, right, tests)
     _check_measures(questions)
     names = list(dict.fromkeys(name for question in questions for name in question.names))
     return Recording(
@@ -210,17 +212,14 @@ def _with_answers(right: ReferenceTrial) -> Case:
 
 def _add_symptoms(
     question: Question,
+    hint: str,
+    mistaken: Callable[[], Local],
     right: dict[str, ReferenceTrial],
     tests: dict[str, pytest.Function],
-    reference: Reference,
-    variables: list[str],
 ) -> None:
     # A slow solution gives the right answers, so it has no symptom to record.
-    for mistake in (m for m in reference.mistakes if m.question == question.id and not question.metered):
-        name = reference.name_for(question)
-        wrong = {name: reference.value_of(mistake) if name in variables else mistake.code}
-        for position, case in enumerate(question.cases):
-            trial = Trial(case, reference.subject(wrong), right[case.id].supplies)
-            if session.run(tests[case.id], trial):
-                symptom = Symptom(mistake.hint, trial.endings(right[case.id]))
-                question.cases[position] = replace(case, symptoms=[*case.symptoms, symptom])
+    for position, case in enumerate(() if question.metered else question.cases):
+        trial = Trial(case, mistaken(), right[case.id].supplies)
+        if session.run(tests[case.id], trial):
+            symptom = Symptom(hint, trial.endings(right[case.id]))
+            question.cases[position] = replace(case, symptoms=[*case.symptoms, symptom])

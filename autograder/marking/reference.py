@@ -9,7 +9,7 @@ import inspect
 import io
 import runpy
 import warnings
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from autograder.marking.local import Local
 from autograder.marking.recording import Question, Supplies
 from autograder.marking.slips import where
 from autograder.marking.workroom import Workroom
-from autograder.model.errors import UserError, suggest
+from autograder.model.errors import UserError, listing, suggest
 from autograder.source.program import shows_figures
 from autograder.worker import randomness
 from autograder.worker.libraries import close_figures
@@ -35,6 +35,8 @@ class Mistake(NamedTuple):
     code: Any
     earns: float = 0
     """The share of a cost question's points that this slow solution keeps."""
+    replaces: str = ""
+    """The function, class or variable that it stands in for."""
 
 
 def subject_of(question: Question, names: Container[str]) -> str:
@@ -69,11 +71,24 @@ class Reference:
                 labels = (getattr(v, "__dict__", {}).get("_mistake") for v in runpy.run_path(str(mistakes)).values())
                 self.mistakes = list(dict.fromkeys(filter(None, labels)))
 
-    def name_for(self, question: Question) -> str:
-        if (name := subject_of(question, vars(self.module))) in vars(self.module):
-            return name
-        known = [name for name, value in vars(self.module).items() if callable(value)]
-        raise UserError(f"solution.py has no function for the question '{question.id}'; {suggest(question.id, known)}")
+    def mistakes_in(self, questions: list[Question], removed: Collection[str]) -> list[Mistake]:
+        """Each with its question and what it replaces. `of` may name either."""
+        by_id, placed = {question.id: question for question in questions}, []
+        for mistake in self.mistakes:
+            of, code = mistake.question, getattr(mistake.code, "__code__", None)
+            who = f"The mistake {mistake.name}" + (f" (mistakes.py, line {code.co_firstlineno})" if code else "")
+            if of in removed:
+                continue
+            if of in by_id:
+                name = subject_of(by_id[of], vars(self.module))
+                if name not in vars(self.module):
+                    raise UserError(f"{who} is of '{of}', which uses {listing(by_id[of].names)}", "name one of those.")
+                placed.append(mistake._replace(replaces=name))
+            elif user := next((question for question in questions if of in question.names), None):
+                placed.append(mistake._replace(question=user.id, replaces=of))
+            elif not (removed and of in vars(self.module)):  # a removed question may have used it
+                raise UserError(f"{who} is of '{of}', not a question; {suggest(of, by_id)}")
+        return placed
 
     def subject(self, replaced: Mapping[str, Any] | None = None) -> Local:
         return Local({**vars(self.module), **(replaced or {})}, self._room.entered)

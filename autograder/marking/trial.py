@@ -1,17 +1,16 @@
 """One run of one case: the calls that it makes, what came back, and why it failed."""
 
-from collections import deque
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from autograder.files.text import sendable
 from autograder.marking.comparing import Comparison, close, free_parts, is_equivalence, is_tolerance
 from autograder.marking.comparing.containers import Mismatch, wrong_type
-from autograder.marking.comparing.labels import is_table, misses_a_ranking
+from autograder.marking.comparing.labels import misses_a_ranking
+from autograder.marking.copies import Copies
 from autograder.marking.crossing import Crossing, Packed
 from autograder.marking.display import show, show_calls
 from autograder.marking.exchange import Exchange, Manner
@@ -22,26 +21,15 @@ from autograder.marking.scoring import Evidence
 from autograder.model.results import Failure, Growth, Measure
 from autograder.protocol import wire
 from autograder.protocol.codecs import MAX_ITEMS
-from autograder.protocol.handles import Handle, Remote, WireError, error_like
+from autograder.protocol.handles import Handle, WireError, error_like
 from autograder.protocol.messages import Call, Order, Problem, Slot, by_slot
 from autograder.protocol.operations import is_same, overwrite
-from autograder.protocol.tensors import is_torch
 from autograder.worker.objects import contents
 
 _SPARE_ITEMS = 20_000
-_MAX_COPIES = 100
 _NOTHING = wire.encode(None)
 # Python itself catches these, in `hasattr`, `list` and `for`.
 _PART_OF_A_PROTOCOL = {"get": "builtins.AttributeError", "len": "builtins.Exception", "next": "builtins.StopIteration"}
-
-
-class _Copy(NamedTuple):
-    """Data that the test read from one of the student's objects."""
-
-    source: Call
-    key: tuple[Any, ...]
-    held: Any
-    state: bytes
 
 
 class Trial:
@@ -68,7 +56,7 @@ class Trial:
         self.run, self._run_answers = run, [answer for answer in self.answers if answer.run == run]
         self.exchanges: list[Exchange] = []
         self.crossing = Crossing(self.subject, lambda handle: self.stand_for(handle))
-        self._copies: deque[_Copy] = deque(maxlen=_MAX_COPIES)
+        self._copies = Copies(self.crossing)
 
     @property
     def needs_inputs(self) -> bool:
@@ -89,7 +77,7 @@ class Trial:
         for slot in exchange.after.keys() & given.keys():
             overwrite(contents(given[slot]), self.crossing.for_test(exchange.after[slot]))
         value = self.crossing.for_test(exchange.got, want)
-        self._watch(call, given, value)
+        self._copies.watch(call, given, value)
         return value
 
     def call_aside(self, call: Call, given: dict[Slot, Any]) -> Any:
@@ -167,29 +155,13 @@ class Trial:
             raise Mismatch("values", f"An earlier answer led the test to an unexpected call of {call.name}.")
         return None
 
-    def _watch(self, call: Call, given: dict[Slot, Any], value: Any) -> None:
-        is_read = call.mode == "get" or (call.mode, call.name) == ("operate", "getitem")
-        if not is_read or issubclass(type(value), Remote) or self.crossing.twins.key_of(value):
-            return
-        if isinstance(value, dict | list | tuple | set | np.ndarray) or is_torch(value) or is_table(value):
-            source = Call(call.name if call.mode == "get" else "[]", b"", call.on, "edit")
-            self._copies.append(_Copy(source, tuple(given.values())[1:], value, self._state_of(value)))
-
-    def _state_of(self, value: Any) -> bytes:
+    def _send_edits(self) -> list[Call]:
         try:
-            return wire.encode(value, self.crossing.keep)
+            edits = [replace(call, arguments=self._pack(given).arguments) for call, given in self._copies.edits()]
         except WireError as error:
             raise self._unsendable(error) from None
-
-    def _send_edits(self) -> list[Call]:
-        """What the test has done to data that it read, such as `net.w[0] = 1`, is done to the original."""
-        edits = []
-        for position, (source, key, held, state) in enumerate(list(self._copies)):
-            if (now := self._state_of(held)) != state:
-                self._copies[position] = _Copy(source, key, held, now)
-                packed = self._pack(dict(enumerate([*key, wire.decode(state), wire.decode(now)])))
-                edits.append(replace(source, arguments=packed.arguments))
-                self.crossing.send(edits[-1], [])
+        for edit in edits:
+            self.crossing.send(edit, [])
         return edits
 
     def _compare(self, exchange: Exchange, answer: Answer, want: Any) -> None:
@@ -245,20 +217,23 @@ class Trial:
                 failure = replace(failure, message=f"Expected {last.should_raise}, but got {failure.message}")
         elif last and last.should_raise and not last.failure:
             failure = Failure("values", f"This call should raise {last.should_raise}, and it did not.")
+        elif last and last.call.mode == "get" and last.got is None and isinstance(error, Mismatch):
+            failure = Failure("type", f"`{last.call.name}` is None. Does what you assign to it return a value?")
         elif isinstance(error, AssertionError | pytest.fail.Exception):
             kind = error.kind if isinstance(error, Mismatch) else "values"
             # After an author's message, pytest appends its own account of the expression.
             message = str(error).split("\nassert ")[0].split("\n + ")[0]
             failure = Failure(kind, sendable(message, 1000) or "The answer is wrong.")
         else:
-            message = f"The test cannot use the answer ({type(error).__name__}: {error})"
+            message = f"The test failed as it used your answer ({type(error).__name__}: {error})"
             failure = Failure("type", sendable(message, 500))
         if not last or failure.kind in ("load", "unwritten", "cost"):
             return failure
         # A comparison is about its own call and that object's past. An assertion may relate several calls.
         stop = len(self.exchanges)
         is_alone = not last.call.on and not (stop <= len(self._run_answers) and self._run_answers[stop - 1].live)
-        start = stop - 1 if (last.expected or last.failure) and is_alone else 0
+        is_about_last = last.expected or last.failure or (isinstance(error, Mismatch) and last.call.mode == "get")
+        start = stop - 1 if is_about_last and is_alone else 0
         first = sum(answer.run < self.run for answer in self.answers)
         calls = [(call, e.parameters) for e in self.exchanges[start:] for call in (*e.edits, e.call)]
         return replace(

@@ -33,6 +33,9 @@ class Keeper(ABC):
 
     def handle_for(self, value: Any) -> Handle:
         kind: Any = type(value)
+        if issubclass(kind, type):  # its static and class methods are called alike
+            methods = (*(name for name in _methods_of(value) if name not in PROTOCOLS), "__call__")
+            return Handle(self.key_for(value), value.__name__, methods, lineage_of(kind))
         held = vars(value) if kind.__dictoffset__ else {}
         own = (name for name, part in held.items() if callable(part) and str(name).isidentifier() and name[0] != "_")
         methods = (*_methods_of(kind), *own)

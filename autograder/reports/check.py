@@ -56,6 +56,9 @@ class Check(Struct, frozen=True):
         questions = self.result.questions
         hidden = f" Hidden tests are worth {_short(self.hidden_points)} more." if self.hidden_points > 1e-3 else ""
         tally = f"{_short(self.result.score)} of {_short(self.result.points)} points"
+        if self.result.passed and hidden and not self.result.points:
+            worth = _short(self.hidden_points)
+            return f"All public tests pass. They earn no points: hidden tests check the answers, and are worth {worth}."
         if self.result.passed:
             return f"All public tests pass: {tally}.{hidden}" + (" They try other cases." if hidden else "")
         unwritten = next((question for question in questions if state(question) == "not started"), None)

@@ -160,6 +160,7 @@ def _maths(tex: str, display: str) -> str:
     if not re.search(r"\\(?:[egx]?def|(?:re|provide|new)+(?:command|environment)|Declare)", tex):
         plain = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", re.sub(r"\{align(?:ed)?\}", "{align*}", tex))
         plain = re.sub(r"\\(arg|argmin|argmax|sign|tr)(?![A-Za-z])", r"\\operatorname{\1}", plain)
+        plain = re.sub(r"\\(ln|log|exp|sin|cos|tanh?|det)\s+(?=\w|\\(?!left)[A-Za-z])", r"\\\1\\,", plain)  # or "ln4"
         plain = re.sub(r"(?<!\\)%", r"\\%", plain).replace("\\not=", "\\neq ")  # few mean 96% as a comment
         with contextlib.suppress(Exception):  # it raises whatever its parser runs into
             mathml = re.sub(r"<(?!/?m[a-z]+[ />])", "&lt;", convert(plain, display=display))

@@ -1,5 +1,6 @@
 """Finds the work among the files that a student handed in."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -85,7 +86,7 @@ def joined(submission: Submission, assignment: Assignment) -> Submission:
     """The work with an import added for each answer that only a module beside it holds."""
     if submission.unreadable or not (scripts := submission.scripts()):
         return submission
-    given = set(map(str.strip, assignment.template.split("\n")))
+    given = _stub_lines(assignment.template, tuple(assignment.names))
     main = _survey(submission, assignment.names, given)
     others = {path: _survey(Submission(path, {path: text}), assignment.names, given) for path, text in scripts.items()}
     homes, code, files = _homes(main, others, assignment), submission.code, submission.files
@@ -136,7 +137,7 @@ def without_handout(files: Files) -> Files:
 
 
 def _candidates(files: Files, assignment: Assignment, among: Collection[str]) -> dict[str, _Candidate]:
-    given = set(map(str.strip, assignment.template.split("\n")))
+    given = _stub_lines(assignment.template, tuple(assignment.names))
 
     def read(path: str) -> _Candidate:
         return _survey(parse_file(PurePosixPath(path).name, files[path]), assignment.names, given)
@@ -156,14 +157,20 @@ def _candidates(files: Files, assignment: Assignment, among: Collection[str]) ->
 
 
 def holds_answers(file: Submission, names: Collection[str], template: str) -> bool:
-    return bool(_survey(file, names, set(map(str.strip, template.split("\n")))).answers)
+    return bool(_survey(file, names, _stub_lines(template, tuple(names))).answers)
+
+
+@functools.lru_cache(4)
+def _stub_lines(template: str, names: tuple[str, ...]) -> dict[str, list[str]]:
+    """By name, since a line of given code can be the whole answer to another question."""
+    return _survey(Submission("", {"": template}), names, {}).answers
 
 
 def _is_code(path: str, content: bytes) -> bool:
     return path.lower().endswith(_SUFFIXES) or looks_like_notebook(content)
 
 
-def _survey(submission: Submission, names: Collection[str], given: set[str]) -> _Candidate:
+def _survey(submission: Submission, names: Collection[str], given: dict[str, list[str]]) -> _Candidate:
     """Read as text: the file may not parse."""
     found = _Candidate(submission, {}, set(), set())
     for source in submission.code.values():
@@ -175,8 +182,9 @@ def _survey(submission: Submission, names: Collection[str], given: set[str]) -> 
                 current = (
                     [name for name in re.findall(r"\w+", begins[1] or begins[2]) if name in names] if begins else []
                 )
-            for name in current if current and text not in given and not _STUB_LINE.fullmatch(text) else ():
-                found.answers.setdefault(name, []).append(text)
+            for name in current if current and not _STUB_LINE.fullmatch(text) else ():
+                if text not in given.get(name, ()):
+                    found.answers.setdefault(name, []).append(text)
         found.imports.update(imported_words(source))
         found.members.update(imported_modules(source))
     return found

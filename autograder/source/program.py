@@ -34,6 +34,7 @@ class Program:
                         ast.increment_lineno(ast.parse(IDLE).body[0], node.lineno - 1) if imports_given(node) else node
                     )
                     self.statements.append(Statement(file, node, facts_of(node, local)))
+        self.statements = _main_block_opened(self.statements, graded, local)
         for index, node in _stubs_settled(self.statements, graded).items():
             self.statements[index] = Statement(self.statements[index].file, node, facts_of(node, ()))
         used = {name for statement in self.statements for name in statement.facts.uses}
@@ -42,6 +43,30 @@ class Program:
             node = ast.parse(_PROVIDED[name]).body[0]
             self.statements.insert(0, Statement("the template", node, facts_of(node, ())))
         self.dependencies = Dependencies([statement.facts for statement in self.statements])
+
+
+def _main_block_opened(statements: list[Statement], graded: Collection[str], local: Collection[str]) -> list[Statement]:
+    """A script's main block does not run, unless it holds the only answer to a question."""
+    answered = (s.facts.binds for s in statements if not (_is_main_block(s.node) or blank_variable(s.node)))
+    open_questions = set(graded).difference(*answered)
+    opened = []
+    for statement in statements:
+        if (
+            isinstance(node := statement.node, ast.If)
+            and _is_main_block(node)
+            and statement.facts.binds & open_questions
+        ):
+            opened += [Statement(statement.file, inner, facts_of(inner, local)) for inner in node.body]
+        else:
+            opened.append(statement)
+    return opened
+
+
+def _is_main_block(node: ast.stmt) -> bool:
+    match node:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+            return True
+    return False
 
 
 def _stubs_settled(statements: list[Statement], names: Collection[str]) -> dict[int, ast.stmt]:

@@ -13,7 +13,7 @@ from autograder.source.magics import python_lines
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(?P<name>\w+)(?P<arguments>.*)")
 _RUNS_ITS_BODY = ("time", "capture", "prun")  # in the notebook's own namespace, unlike timeit or python
 _CONTINUES = re.compile(r"\s|#|$|[)\]}]|(else|elif|except|finally)\b")
-_DEFINES = re.compile(r"^(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
+_DEFINES = re.compile(r"^(?:(?:async +)?(?:def|class) +|(?=\w+ *=[^=]))(\w+)", re.MULTILINE)
 _ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Looking for the end of an open bracket can take the rest of the file, so it may fail only this often.
 _MAX_FAILED_JOINS = 20

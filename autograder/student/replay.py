@@ -56,7 +56,10 @@ class Replay:
             raise KeyError(call.name)
         made = wire.decode(answer.value)
         if isinstance(made, Handle) and objects is not None and made.key not in objects:
-            objects[made.key] = f"model{len(objects) + 1}" if objects else "model"
+            if call.is_global and call.mode == "get":
+                objects[made.key] = call.name
+                return lines if position == self.shown[-1] else []
+            objects[made.key] = f"obj{len(objects) + 1}" if objects else "obj"  # `model` may be a graded variable
             lines = [f"{objects[made.key]} = {lines[0]}"]
         lines += [", ".join(sources[slot] for slot in answer.changed)] if answer.changed else []
         needs_inputs = any("given[" in line for line in lines)

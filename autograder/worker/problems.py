@@ -20,6 +20,8 @@ _OBSTACLE = re.compile(
     r"""ModuleNotFoundError:(?!.*'google) | ImportError:.*(?:\.so\b|optional\ dependency|install)
     | FileNotFoundError:.*[./\\] | PermissionError | Permission\ denied | Operation\ not\ permitted
     | Function\ not\ implemented | Too\ many\ open\ files | File\ too\ large | Cannot\ allocate\ memory
+    | NameError:\ name\ '(?:_+\d*|Out)'  # Jupyter's earlier outputs, which depend on the order that cells ran in
+    | feature\ names\ should\ match  # a model that was fitted under other column names than the test's
     | can't\ (?:start|allocate) | (?<![\w/.])/(?:proc|sys|etc|dev)/""",
     re.VERBOSE,
 )

@@ -12,7 +12,7 @@ from support import grades
 from autograder.authoring.verify import verify
 from autograder.cli import main
 from autograder.export.build import build
-from autograder.files.archives import write_files
+from autograder.files.archives import write_files, write_zip
 from autograder.marking.course_marker import CourseMarker
 from autograder.model.errors import UserError
 from autograder.source.stubs import Stubs
@@ -77,6 +77,13 @@ def test_work_in_modules_is_found_however_it_is_handed_in(master, tmp_path):
     }
     assert {row["status"] for row in rows.values()} == {"ok"}
     assert 'id="answers-' not in (out / "report.html").read_text()  # the handout's figure is nobody's answer
+
+    (alone := tmp_path / "alone.zip").write_bytes(write_zip({"layers.py": modules["layers.py"], "optim.py": b""}))
+    assert (
+        main(["grade", "a", str(alone), "--out", str(out := tmp_path / "one"), "--course", str(master.course.root)])
+        == 0
+    )
+    assert list(grades(out)) == ["alone"]
 
 
 def test_every_zip_has_the_requirements_and_the_handout_needs_nothing_else(master, tmp_path, browser):
@@ -144,6 +151,8 @@ def test_given_code_stays_whole_and_may_not_lean_on_a_stub():
     [
         ("expect.variable('f')", "", "ships the value of `f`"),
         ("assert student.variable('f') == 'b'", "", "test_public.py holds the value of `f`"),
+        ("assert as_choice(student.variable('f'), 'ab') == 'b'", "", "test_public.py holds the value of `f`"),
+        ("assert student.variable('f') or abs(student.variable('f') - 0.8) < 1", "", "holds the value of `f`"),
         ("assert student.variable('f')", 'For example, `f = "b"`.', "handout.md holds the value of `f`"),
     ],
 )

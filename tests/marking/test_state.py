@@ -195,3 +195,16 @@ def test_steps_are_bounded_and_the_loop_is_named(assignment, verdict):
     for code, message in LOOPS.items():
         found = verdict(marker, code)
         assert message in found and bool(found) == bool(message), code
+
+
+@pytest.mark.parametrize("ours", ["staticmethod\n    def g(x)", "classmethod\n    def g(cls, x)"])
+@pytest.mark.parametrize("theirs", ["staticmethod\n    def g(x)", "classmethod\n    def g(cls, x)"])
+def test_static_and_class_methods_are_called_alike(assignment, verdict, ours, theirs):
+    marker = assignment(f"class f:\n    @{ours}: return x", "expect.f.g(2)")
+    assert verdict(marker, f"class f:\n    @{theirs}: return x") == ""
+
+
+def test_a_test_can_insist_on_a_flat_array(assignment, verdict):
+    marker = assignment("def f(): return np.ones(2)", "expect.using(close(same_shape=True)).f()")
+    assert verdict(marker, "def f(): return [1, 1]") == ""
+    assert "got shape (1, 2)" in verdict(marker, "def f(): return np.ones((1, 2))")

@@ -22,6 +22,10 @@ from autograder.testing import as_choice, as_choices, as_number
         ("f = ...", "not written yet"),
         ("f = ...\nf = 1 / 0", "did not load: ZeroDivisionError"),
         ("g = 2", "not defined"),
+        ("f = (1 +", "did not load: SyntaxError"),
+        ("f = print(2)", "`f` is None"),
+        ("f = ...\nif __name__ == '__main__':\n    x = 1\n    f = x + 1", ""),
+        ("f = 2\nif __name__ == '__main__':\n    f = 3", ""),
     ],
 )
 def test_a_variable_is_what_the_whole_file_leaves(assignment, verdict, code, message):
@@ -46,8 +50,12 @@ def test_a_variable_is_what_the_whole_file_leaves(assignment, verdict, code, mes
             "a.py": "import matplotlib.pyplot as plt, pandas as pd\nf = pd.Series([1, 2]).plot()\n"
             "plt.title('T')\nplt.show()\nplt.plot([3])"
         },
+        {
+            "a.py": "import matplotlib.pyplot as plt\nplt.plot([0]); plt.show()\nplt.plot([1, 2])\n"
+            "f = plt.gca(); plt.title('T'); plt.show()\nplt.plot([3])"
+        },
     ],
-    ids=["cells", "show"],
+    ids=["cells", "show", "one line"],
 )
 def test_a_figure_holds_what_jupyter_would_show(assignment, mark, work):
     solution = (
@@ -144,3 +152,26 @@ def test_intervals_go_by_their_ends_and_their_closed_side():
         close()(through(pd.cut(values, [0, 2, 9], right=False)), through(BANDS), ())
     with pytest.raises(Mismatch, match="Expected dates, but got text"):
         close()(through(DAYS[:2].astype(str)), through(DAYS[:2]), ())
+
+
+def test_an_answer_from_jupyters_last_output_is_left_to_a_person(assignment, mark):
+    result = mark({"a.ipynb": notebook("1 + 1", "f = _")}, assignment("f = 2", "expect.variable('f')"))
+    assert "name '_' is not defined" in result.review[0]
+
+
+def test_a_dict_has_the_form_of_a_series(assignment, verdict):
+    marker = assignment("import pandas as pd\nf = pd.Series({'a': 1.0})", "as_array(student.variable('f'), (1,))")
+    assert verdict(marker, "f = {'a': 5}") == ""
+    assert "a value of type method" in verdict(marker, "import pandas as pd\nf = pd.Series([1]).mean")
+
+
+def test_one_variable_of_a_quiz_has_its_own_mistake(assignment, mark):
+    mistakes = "from autograder.testing import mistake\n@mistake(of='b', hint='Twice.')\ndef twice(): return 4"
+    marker = assignment("a = 1\nb = 2", "expect.variable('a')\nexpect.variable('b')", mistakes_py=mistakes)
+    assert first_failure(mark("a = 1\nb = 4", marker)).hint == "Twice."
+
+
+def test_right_values_under_other_labels_in_another_order_are_left_to_a_person(assignment, mark):
+    marker = assignment("import pandas as pd\nf = pd.Series({'a': 1, 'b': 2})", "expect.variable('f')")
+    assert "only their labels" in mark("f = pd.Series({'B': 2, 'A': 1})", marker).review[0]
+    assert not mark("f = pd.Series({'B': 3, 'A': 1})", marker).review

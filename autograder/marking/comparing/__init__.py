@@ -16,11 +16,13 @@ Comparison = Callable[[Any, Any, tuple[Any, ...]], None]
 RTOL = ATOL = 1e-5
 
 
-def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False, labels: bool = True) -> Comparison:
+def close(
+    rtol: float = RTOL, atol: float = ATOL, ordered: bool = False, labels: bool = True, same_shape: bool = False
+) -> Comparison:
     """The same values in any container. Floats may differ by `atol + rtol * abs(want)`.
 
     Labelled rows are matched by label, and with `ordered` they must come in the reference's order too.
-    Without `labels`, tables are compared by position alone.
+    Without `labels`, tables are compared by position alone. With `same_shape`, no row or column does for a flat array.
     """
 
     def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
@@ -46,10 +48,16 @@ def close(rtol: float = RTOL, atol: float = ATOL, ordered: bool = False, labels:
             any_order(rtol=rtol, atol=atol)(got, list(want), args)
         elif is_compound(want):
             parts(*[compare] * len(want))(got, want, args)
+        elif same_shape and (shape := as_array(got).shape) != np.shape(want):
+            raise Mismatch("shape", f"Expected shape {np.shape(want)}, but got shape {shape}.")
         else:
             try:
                 *others, last = readings(got, want, args, ordered) if labels else [got]
             except Mismatch as mismatch:
+                with contextlib.suppress(Mismatch):
+                    any_order(rtol=rtol, atol=atol)(np.asarray(got), np.asarray(want), ())
+                    if not have_same_labels(got, want):
+                        mismatch.review = "The values are the right ones, and only their labels cost points."
                 with contextlib.suppress(Mismatch):
                     compare_cells(got, want)
                     mismatch.review = "The values are right in their places, and only their labels cost points."

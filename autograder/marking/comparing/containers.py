@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.model.results import Kind
-from autograder.protocol.handles import Handle
+from autograder.protocol.handles import Handle, Remote
 from autograder.protocol.tensors import is_torch, numbers_in
 
 Shape = tuple[int | None, ...]
@@ -29,6 +29,8 @@ class Mismatch(AssertionError):
 def wrong_type(got: Any, wanted: str) -> Mismatch:
     if got is None:
         return Mismatch("type", f"Expected {wanted}, but got None. Is a `return` missing?")
+    if issubclass(type(got), Remote):
+        got = got._as_handle()
     name = got.type_name if isinstance(got, Handle) else type(got).__name__
     return Mismatch("type", f"Expected {wanted}, but got a value of type {name}.")
 
@@ -52,7 +54,7 @@ def as_array(got: Any, shape: Shape | None = None) -> np.ndarray:
 
 def as_parts(got: Any, count: int) -> list[Any]:
     """The parts of a tuple, or of any other sequence in its place."""
-    if hasattr(got, "to_numpy"):
+    if hasattr(type(got), "to_numpy"):
         got = got.to_numpy()
     if is_torch(got) and got.ndim:
         got = list(got)
@@ -89,6 +91,8 @@ def form_of(value: Any) -> Any:
         return forms[:1] if isinstance(value, list) and len(set(map(repr, forms))) == 1 else forms
     if is_torch(value):
         return value.new_zeros((1,) * value.ndim).requires_grad_(value.requires_grad)
+    if _is_series(value):
+        return type(value)(dtype=float)
     if not isinstance(value, np.ndarray | list | int | float) or handles_in(value):
         return ""
     model = np.asarray(value)
@@ -107,12 +111,18 @@ def conform(got: Any, like: Any, note: Callable[[Any, Any, Any], None] = lambda 
             models = like * len(got) if is_sequence and isinstance(like, list) and len(like) == 1 else like
             pairs = zip(as_parts(got, len(models)), models, strict=True)
             conformed = type(like)(conform(part, model, note) for part, model in pairs)
+        elif _is_series(like) and isinstance(got, dict) and not handles_in(got):
+            conformed = type(like)(got)
         else:
             conformed = _as_tensor(got, like) if is_torch(like) else _as_numbers(got, like)
     except Mismatch:
         conformed = got
     note(got, conformed, like)
     return conformed
+
+
+def _is_series(value: Any) -> bool:
+    return hasattr(type(value), "iloc") and value.ndim == 1
 
 
 def _as_tensor(got: Any, like: Any) -> Any:
@@ -145,7 +155,7 @@ def as_text(cell: Any) -> str:
 
 
 def _to_array(got: Any, wanted: str) -> np.ndarray:
-    if got is None or isinstance(got, Handle | dict | set | bytes):
+    if got is None or issubclass(type(got), Handle | Remote | dict | set | bytes):
         raise wrong_type(got, wanted)
     if is_torch(got):
         got = numbers_in(got)
