@@ -42,7 +42,7 @@ Inspection = Callable[[Sandbox], list[Finding]]
 def verify(master: Master, seeds: int = 0, mutation: bool = False) -> Report:
     report = Report()
     try:
-        bench = Bench(master, CourseMarker.record(master))
+        bench = Bench(master, replace(CourseMarker.record(master), explains=False))
         reference_passes = _check(bench, seeds, report)
         # Tests that fail the reference would seem to catch every mutant.
         if mutation and reference_passes:
@@ -169,7 +169,7 @@ def _check_seed(
 ) -> list[Finding]:
     """Repeats only what this seed changes."""
     try:
-        recording = recorder.record(usual.master, usual.marker.tests, seed)
+        recording = recorder.record(usual.master, usual.marker.tests, seed, recorder.reference_of(usual.master, seed))
     except UserError as error:
         return [Finding(MARKED_DOWN, str(error), seed)]
     bench = replace(usual, marker=replace(usual.marker, recording=recording))

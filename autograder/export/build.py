@@ -1,4 +1,4 @@
-"""Builds an assignment's zips. Those for graders hold recorded answers, and neither the reference nor the seed."""
+"""Builds an assignment's zips. Those for graders hold recorded answers, and only Gradescope's holds the reference."""
 
 import functools
 import json
@@ -74,7 +74,8 @@ def _further_for_hosts(master: Master, marker: CourseMarker) -> tuple[str, ...]:
 def gradescope_files(marker: CourseMarker, further: tuple[str, ...] = ()) -> Files:
     # A checkout on Windows may have changed the line endings, which bash cannot read.
     scripts = {name: (_HOSTS / name).read_text(encoding="utf-8").encode() for name in SCRIPTS}
-    return {**scripts, "requirements.txt": requirements(_PACKAGES, further), **_marking_files(marker)}
+    reference = {f"{CHECKS}/{name}": file for name, file in marker.reference_files().items()}
+    return {**scripts, "requirements.txt": requirements(_PACKAGES, further), **_marking_files(marker), **reference}
 
 
 def otter_files(marker: CourseMarker, further: tuple[str, ...] = ()) -> Files:

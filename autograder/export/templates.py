@@ -12,7 +12,7 @@ from autograder.files.packages import import_names
 from autograder.marking.recording import Recording
 from autograder.model.assignment import Settings
 from autograder.model.errors import UserError, suggest
-from autograder.model.results import number
+from autograder.model.results import listed, number
 from autograder.source.answers import answer_cell, answer_comment
 from autograder.source.starter import Starter
 
@@ -41,6 +41,12 @@ _RULES = """\
 {extra}  Calling the rest of {ruled_out} or another library that does the job for you forfeits the question
   that was running. Importing it, or using it in your own experiments, is free.
 - **Limits.** A test of correctness is stopped after {seconds:g} seconds of CPU time."""
+_FOLLOW_THROUGH = """
+- **One mistake costs once.** If a function fails only because another graded function that it calls is wrong or
+  missing, it keeps its points in grading. `check` cannot know that, and says which failure to fix first."""
+_HALF = """
+- **Time, memory and stability.** Such a question pays if its own answers are right and its function earns at least
+  half of its points."""
 _HAND_IN = """\
 ## Handing in
 
@@ -52,7 +58,7 @@ class Templates:
     def __init__(self, master: Master, recording: Recording) -> None:
         self.master, self.recording = master, recording
         self.path = master.folder / "handout.md"
-        self.text = master.read(self.path).replace("<!-- rules -->", rules(master.settings))
+        self.text = master.read(self.path).replace("<!-- rules -->", rules(master.settings, recording))
         self.starter = Starter(master.sources, [*recording.names, *self._remove_questions()], recording.files)
         self.preamble, self.stubs = self.starter.preamble, self.starter.of
         # Whatever the handout does not place goes at its end.
@@ -75,7 +81,7 @@ class Templates:
         placed = [mark["id"] for mark in MARK.finditer(self.text) if mark["kind"] == "code"]
         leaving = [id for id in Starter(self.master.sources, placed, recording.files).of if id not in recording.names]
         for id in (id for id in settings.remove if id in recording.names):
-            users = _listed([question.id for question in recording.questions if id in question.names])
+            users = listed([question.id for question in recording.questions if id in question.names])
             self._remark(id, _STILL_CALLED.format(id, users))
         needed, optional = names_used_by(sources, recording.names), []
         for id in reversed(leaving):
@@ -172,21 +178,20 @@ class Templates:
         table = "\n".join(["| Question | Points |", "|---|---:|", *(f"| {n} | {number(p)} |" for n, p in rows)])
         words = set(re.findall(r"\w+", self.text))  # a bound is stated in its function's section
         named = [id for id in self.recording.removed if id in words or id.rpartition("_")[0] in self.stubs]
-        return table + (f"\n\nNot graded, whatever the text below says: {_listed(named)}." if named else "")
+        return table + (f"\n\nNot graded, whatever the text below says: {listed(named)}." if named else "")
 
 
-def rules(settings: Settings) -> str:
+def rules(settings: Settings, recording: Recording) -> str:
     """Worded from the settings, so that they cannot go stale."""
     allowed = list(dict.fromkeys([*settings.allow, *import_names(settings.requires)]))
-    extra = [f"You may also call {_listed(allowed)}."] if allowed else []
+    extra = [f"You may also call {listed(allowed)}."] if allowed else []
     for question, names in settings.allow_in.items():
         if question not in settings.remove:
-            extra.append(f"**Only while `{question}` runs**, it and its helpers may call {_listed(names)}.")
+            extra.append(f"**Only while `{question}` runs**, it and its helpers may call {listed(names)}.")
     ruled_out = "SciPy" if "sklearn" in allowed else "SciPy, scikit-learn"
     lines = "".join(f"  {line}\n" for line in extra)
-    return _RULES.format(extra=lines, ruled_out=ruled_out, seconds=settings.limits.seconds)
-
-
-def _listed(names: list[str]) -> str:
-    *others, last = (f"`{name}`" for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
+    text = _RULES.format(extra=lines, ruled_out=ruled_out, seconds=settings.limits.seconds)
+    if any(question.needs for question in recording.questions):
+        text += _HALF
+    has_functions = len({*recording.names} - {*recording.variables}) > 1
+    return text + _FOLLOW_THROUGH if settings.follow_through and has_functions else text

@@ -66,26 +66,29 @@ def results_json(result: Result) -> bytes:
 
 def _entries(number: int, question: QuestionResult) -> list[dict[str, Any]]:
     rows = []
-    points = forfeited = 0.0
+    points = moved = 0.0
     for final in question.cases:
         case = final.before_release()
         # Rounding the running total makes the rounded shares add up to the question's points.
         before, points = round(points, DECIMALS), points + case.points
         share = round(round(points, DECIMALS) - before, DECIMALS)
         rows.append((case, share if case.score == case.points else round(case.score, DECIMALS), share))
-        if final.score < case.score:
-            forfeited = round(forfeited + rows[-1][1], DECIMALS)
-            forfeit = replace(final, title="Points of public tests that a hidden test took away", hidden=True)
-    if forfeited:
-        rows.append((forfeit, -forfeited, 0))
+        if final.score != case.score:
+            moved = round(moved + (share if final.score == final.points else final.score) - rows[-1][1], DECIMALS)
+            change = "took away" if moved < 0 else "gave back"
+            last = replace(
+                final, title=f"Points of public tests that a hidden test {change}", hidden=True, is_met=False
+            )
+    if moved:
+        rows.append((last, moved, 0))
     return [
         {
             "number": f"{number}.{position}",
             "name": f"{question.id}: {case.title}",
             "score": score,
             "max_score": most,
-            "status": "failed" if case.failure else "passed",
-            "output": case.feedback(),
+            "status": "passed" if case.is_right else "failed",
+            "output": case.feedback() or case.upstream(),
             "tags": [question.id],
             "visibility": "after_published" if case.hidden else "visible",
         }

@@ -12,18 +12,17 @@ from msgspec.structs import replace
 
 from autograder.files import packages
 from autograder.files.archives import Files, write_files
-from autograder.files.course import Master, read_settings
+from autograder.files.course import SOLUTION, Master, read_settings
 from autograder.files.digests import digest
 from autograder.marking import recorder, session
 from autograder.marking.loading import Loading
 from autograder.marking.marker import Marker
-from autograder.marking.proxy import Proxy
 from autograder.marking.recording import Question, Recording
-from autograder.marking.scoring import Evidence, barred, doubts, score
-from autograder.marking.trial import Trial
+from autograder.marking.sitting import Sitting
+from autograder.marking.solution import Solution
 from autograder.model.assignment import Assignment, Settings
 from autograder.model.errors import UserError, suggest
-from autograder.model.results import DECIMALS, QuestionResult, Result
+from autograder.model.results import DECIMALS, Result
 from autograder.model.submission import Submission
 from autograder.sandbox.host import Sandbox
 from autograder.source.choosing import joined
@@ -31,7 +30,7 @@ from autograder.source.reading import parse_file
 from autograder.worker import randomness
 from autograder.worker.libraries import load_torch
 
-RECORDING, SETTINGS = "recording.bin", "assignment.toml"
+RECORDING, SETTINGS, REFERENCE = "recording.bin", "assignment.toml", "reference"
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,10 @@ class CourseMarker(Marker):
     tests: dict[str, pytest.Function]
     given_cells: str = ""
     """The code of the notebook that students get."""
+    solution: Solution | None = None
+    """For follow-through. Neither the students' zip nor otter's has it."""
+    explains: bool = True
+    """Whether a failure is looked into: followed through, traced and diagnosed."""
 
     @classmethod
     def record(cls, master: Master, seed: str | None = None) -> "CourseMarker":
@@ -51,10 +54,19 @@ class CourseMarker(Marker):
             packages.require(master.slug, ["torch"])
             load_torch()
         tests = session.collect(master.folder)
-        recording = recorder.record(master, tests, master.course.seed if seed is None else seed)
+        seed = master.course.seed if seed is None else seed
+        reference = recorder.reference_of(master, seed)
+        recording = recorder.record(master, tests, seed, reference)
         notebooks = (parse_file(path.name, path.read_bytes()) for path in master.notebooks)
         cells = "\n".join(cell for notebook in notebooks for cell in notebook.code.values())
-        return cls(master.folder, master.settings, recording, tests, cells)
+        return cls(
+            master.folder,
+            master.settings,
+            recording,
+            tests,
+            cells,
+            reference if master.settings.follow_through else None,
+        )
 
     @classmethod
     def load(cls, folder: Path, tests: dict[str, pytest.Function] | None = None) -> "CourseMarker":
@@ -67,7 +79,12 @@ class CourseMarker(Marker):
         packages.require(recording.slug, settings.requires + ["torch"] * (needs_torch and not settings.requires))
         if needs_torch:
             load_torch()
-        return cls(folder, settings, recording, session.collect(folder) if tests is None else tests)
+        tests = session.collect(folder) if tests is None else tests
+        solution = None
+        if (home := folder / REFERENCE).is_dir():
+            sources = {name: (home / name).read_text(encoding="utf-8") for name in (SOLUTION, *settings.modules)}
+            solution = Solution(sources, recording.supplies, home)
+        return cls(folder, settings, recording, tests, solution=solution)
 
     @cached_property
     def assignment(self) -> Assignment:
@@ -93,14 +110,14 @@ class CourseMarker(Marker):
         return {name: file for name, file in self.recording.files.items() if name.endswith(".py")}
 
     def public(self) -> "CourseMarker":
-        return dataclasses.replace(self, recording=self.recording.public())
+        return dataclasses.replace(self, recording=self.recording.public(), solution=None)
 
     def limited(self, **limits: float) -> "CourseMarker":
         settings = replace(self.settings, limits=replace(self.settings.limits, **limits))
         return dataclasses.replace(self, settings=settings)
 
     def portable(self) -> Callable[[Path], "CourseMarker"]:
-        return partial(_unpack, self.bundle(hidden=True), self.given_cells)
+        return partial(_unpack, self.bundle(hidden=True) | self.reference_files(), self.given_cells)
 
     def bundle(self, hidden: bool) -> dict[str, bytes]:
         """The files that mark without the reference or the secret seed."""
@@ -109,25 +126,21 @@ class CourseMarker(Marker):
         files |= self._given_modules()  # which the tests may import too
         return files | {RECORDING: (self.recording if hidden else self.recording.public()).encode()}
 
+    def reference_files(self) -> Files:
+        """What a bundle needs besides, for follow-through."""
+        sources = self.solution.sources if self.solution else {}
+        return {f"{REFERENCE}/{name}": source.encode() for name, source in sources.items()}
+
     def mark(self, sandbox: Sandbox, submission: Submission, only: Collection[str] = ()) -> Result:
         """Marks every question, or `only` these and what they need."""
-        questions, settings = self.questions(only), self.settings
-        loading = Loading(sandbox, joined(submission, self.assignment), self.recording, settings.limits)
-        results: dict[str, QuestionResult] = {}
-        review = [submission.review, loading.submission.review]
+        wanted, recording, settings = self.questions(only), self.recording, self.settings
+        loading = Loading(sandbox, joined(submission, self.assignment), recording, settings.limits)
+        sitting = Sitting(loading, recording, settings, self.tests, self.questions(()), self.solution)
         with contextlib.closing(loading), randomness.borrowed():
-            for question in questions:
-                allowed = [*settings.allow_in.get(question.id, []), *settings.allow_in.get(question.needs, [])]
-                loading.start_question(
-                    [*settings.allow, *packages.import_names(settings.requires), *allowed], question.metered
-                )
-                needed = results.get(question.needs)
-                trials = self._run(question, loading, needed)
-                results[question.id] = result = score(question, trials, needed)
-                review += doubts(result, trials, loading.obstacles, loading.tampering)
+            results, doubts = sitting.mark(wanted, self.explains)
         notes = [loading.submission.unreadable] if loading.submission.unreadable else []
-        review = [*filter(None, dict.fromkeys(review))]
-        return Result(submission.name, list(results.values()), notes, review, skipped=loading.skipped)
+        review = [*filter(None, dict.fromkeys([submission.review, loading.submission.review, *doubts]))]
+        return Result(submission.name, results, notes, review, skipped=loading.skipped)
 
     def questions(self, only: Collection[str]) -> list[Question]:
         """These and what they need, or all of them if none is named."""
@@ -140,15 +153,6 @@ class CourseMarker(Marker):
             if question.id in wanted:
                 wanted.add(question.needs)
         return [replace(q, cases=[c for c in q.cases if c.id in self.tests]) for q in questions if q.id in wanted]
-
-    def _run(self, question: Question, loading: Loading, needed: QuestionResult | None) -> list[Evidence]:
-        """Runs each case that could still earn its points, or be shown as if it could."""
-        trials: list[Evidence] = []
-        for case in question.cases:
-            if not barred(question, case, trials, needed if case.hidden else needed and needed.public_part()):
-                trial = Trial(case, Proxy(loading, case.hidden), self.recording.supplies)
-                trials.append(trial.evidence(session.run(self.tests[case.id], trial)))
-        return trials
 
 
 def _unpack(bundle: Files, given_cells: str, folder: Path) -> CourseMarker:

@@ -1,6 +1,5 @@
 """The test's side of the boundary: it sends a call's arguments, serves the callbacks, and takes in the answer."""
 
-import copy
 import time
 from collections.abc import Callable
 from functools import partial
@@ -14,13 +13,14 @@ from autograder.marking import lending
 from autograder.marking.comparing.containers import conform, handles_in, is_compound
 from autograder.marking.local import Local
 from autograder.marking.proxy import Failed, Proxy
+from autograder.marking.understudy import Answered, Understudy
 from autograder.model.errors import Trouble, UserError
 from autograder.model.results import Failure
 from autograder.protocol import generators, tensors, wire
 from autograder.protocol.codecs import MAX_ITEMS, codec_of
 from autograder.protocol.handles import Blueprint, Handle, Linked, Remote, WireError
 from autograder.protocol.keeper import Keeper
-from autograder.protocol.messages import Call, CalledBack, CallsBack, Perform, Reply, Slot, from_slots
+from autograder.protocol.messages import REFERENCE, Call, CalledBack, CallsBack, Perform, Reply, Slot, from_slots
 from autograder.worker.problems import problem_of
 
 MAX_NESTING = 20
@@ -42,9 +42,14 @@ class _Origin(NamedTuple):
 class Crossing(Keeper):
     """For one run of one test."""
 
-    def __init__(self, subject: Proxy | Local, stand_for: Callable[[Handle], Any]) -> None:
+    def __init__(
+        self, subject: Proxy | Local, stand_for: Callable[[Handle], Any], understudy: Understudy | None = None
+    ) -> None:
         super().__init__("t")
         self.subject, self.stand_for = subject, stand_for
+        self._understudy = understudy
+        if understudy:
+            self.kept[REFERENCE.key] = understudy.offer()
         self.nesting = 0
         """How many callbacks are running."""
         self._origins: dict[int, _Origin] = {}
@@ -95,11 +100,7 @@ class Crossing(Keeper):
         if issubclass(type(value), Remote):
             return None
         if codec := codec_of(value):
-            if codec.tag != "generator":
-                return link_tensor(value)
-            sent = copy.deepcopy(value)
-            generators.move_on(value)
-            return Linked("", sent)
+            return Linked("", generators.sent(value)) if codec.tag == "generator" else link_tensor(value)
         if tensors.is_buildable(value):
             return self._twin_of(value)
         return Linked("named", named) if (named := lending.by_name(value)) else None
@@ -160,13 +161,17 @@ class Crossing(Keeper):
             args, kwargs = wire.decode(event.call.arguments, partial(self._received, inputs), MAX_ITEMS)
             lent, started = self.kept[event.call.on.key if event.call.on else ""], time.thread_time()
             try:
-                value = lending.use(lent, event.call, args, kwargs)
+                if self._understudy and self._understudy.owns(lent):
+                    answered = self._understudy.answer(lent, event.call, args, kwargs)
+                else:
+                    answered = Answered(lending.use(lent, event.call, args, kwargs))
             finally:
                 seconds = time.thread_time() - started
-            if self.is_kept(value):
-                value = self.keep(value)
+            value = self.keep(answered.value) if self.is_kept(answered.value) else answered.value
             link = partial(self._link, partial(self.link_output, inputs=inputs))
-            return CalledBack(wire.encode(value, self.keep, link=link, exact=True), None, self.twins.changes()), seconds
+            encoded = wire.encode(value, self.keep, link=link, exact=True)
+            after = {slot: wire.encode(part, self.keep) for slot, part in answered.after.items()}
+            return CalledBack(encoded, None, self.twins.changes(), after, answered.work, answered.fits), seconds
         except (Exception, Failed, pytest.fail.Exception) as error:
             # The student's code could swallow these, and they are the test's verdict or the author's slip.
             if isinstance(error, AssertionError | Failed | UserError | Trouble | pytest.fail.Exception):

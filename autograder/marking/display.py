@@ -1,5 +1,6 @@
 """Values and calls as short text for feedback."""
 
+import re
 import reprlib
 from typing import Any
 
@@ -30,6 +31,7 @@ class _Short(reprlib.Repr):
             return self.repr1(array.ravel()[:13].tolist(), level)
         array = array + 0.0 if array.dtype.kind == "f" else array  # so that -0.0 shows as 0
         text = np.array2string(np.asarray(array), 90, 6, True, ", ", threshold=40, edgeitems=3, floatmode="maxprec")
+        text = re.sub(r"\n\s+", " ", text) if array.ndim > 2 and array.size <= 12 else re.sub(r"\n+", "\n", text)
         return text + (f"  (shape {array.shape})" if array.size > 40 else "")
 
     def repr_Tensor(self, tensor: Any, level: int) -> str:
@@ -73,9 +75,11 @@ def show_calls(calls: list[tuple[Call, list[str]]]) -> str:
     for call, parameters in calls[-_MAX_CALLS:]:
         arguments = []
         if call.mode in ("call", "each"):
-            for name, value in named_arguments(call, parameters).items():
-                text = show(value)
-                if len(text) > 12 or call.mode == "each":
+            texts = {name: show(value) for name, value in named_arguments(call, parameters).items()}
+            # Python allows no bare name after a keyword.
+            spelled_out = max((n for n, text in enumerate(texts.values(), 1) if len(text) > 12), default=0)
+            for position, (name, text) in enumerate(texts.items()):
+                if position < spelled_out or call.mode == "each":
                     label = f"{name} {'in' if call.mode == 'each' else '='} "
                     lines.append(label + text.replace("\n", "\n" + " " * len(label)))
                     arguments.append(name)

@@ -18,6 +18,18 @@ class Manner(NamedTuple):
     comparison: Comparison | None = None
     changing: tuple[str, ...] = ()
     """The parameters that the call is to change in place."""
+    items: bool = False
+    """Whether what they hold is to change itself, so that putting something new in its place does not count."""
+
+
+class Miss(NamedTuple):
+    """A comparison that failed."""
+
+    comparison: Comparison
+    got: Any
+    want: Any
+    parameter: str
+    """The argument that was compared, if it was not the answer."""
 
 
 @dataclass
@@ -37,6 +49,7 @@ class Exchange:
     """Set when the comparison failed."""
     shown: str = ""
     """What differs from `expected`, where that is not the answer."""
+    miss: Miss | None = None
 
     @property
     def outcome(self) -> Any:

@@ -2,6 +2,7 @@
 
 import copy
 import sys
+import weakref
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
@@ -19,6 +20,11 @@ _MODEL_METHODS = """fit partial_fit fit_predict fit_transform predict predict_pr
     pdf logpdf pmf logpmf cdf ppf rvs""".split()
 _SENT_BY_NAME = ("builtins", "math", "numpy", "numpy.linalg", "torch", "torch.nn", "torch.nn.functional", "torch.optim")
 _TEST_MODULES = ("test_public", "test_hidden", "helpers")
+# Of a reference's `nn.Module`, whose other methods take files and hooks.
+_MODULE_METHODS = ("__call__", "forward", "parameters", "named_parameters", "train", "eval", "zero_grad", "to", "cpu")
+
+REFERENCE_CLASSES = weakref.WeakSet[type]()
+"""A follow-through run lends their instances as it would a test's."""
 
 
 def by_name(value: Any) -> Blueprint | None:
@@ -33,6 +39,8 @@ def by_name(value: Any) -> Blueprint | None:
 def lent_methods(value: Any, methods: tuple[str, ...]) -> tuple[str, ...]:
     """Those of its public methods that student code may call. An object that is of no use without others is refused."""
     if is_torch(value, "nn.Module"):
+        if type(value) in REFERENCE_CLASSES:
+            return _MODULE_METHODS
         raise WireError(f"holds a {type(value).__name__}, a module that is not made of torch's own layers alone")
     if _is_authors(value):
         return methods
@@ -51,6 +59,8 @@ def use(lent: Any, call: Call, args: list[Any], kwargs: dict[str, Any]) -> Any:
         return copy.deepcopy(lent)
     if isinstance(lent, Flow):
         return lent.backward(*args)
+    if type(lent) in REFERENCE_CLASSES and is_torch(lent, "nn.Module") and name in (*_MODULE_METHODS, "training"):
+        return getattr(lent, name)(*args, **kwargs) if call.mode == "call" else lent.training
     is_public = not name.startswith("_")
     if call.mode == "call" and is_authors and (is_public or name in PROTOCOLS):
         return getattr(lent, name)(*args, **kwargs)
@@ -78,4 +88,4 @@ def _is_authors(value: Any) -> bool:
 def _is_own_class(kind: type) -> bool:
     if kind.__module__ in ("abc", "typing") or kind.__name__ == "SimpleNamespace":
         return True
-    return kind.__module__ in _TEST_MODULES
+    return kind.__module__ in _TEST_MODULES or kind in REFERENCE_CLASSES

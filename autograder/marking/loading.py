@@ -1,5 +1,7 @@
 """Brings up workers in which a submission's names are defined, and keeps track of what did not load."""
 
+import contextlib
+import copy
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from pathlib import PurePosixPath
@@ -67,12 +69,28 @@ class Loading:
     def start_question(self, allowed: list[str], metered: bool) -> None:
         self.close()
         self._setup = replace(self._setup, allowed=allowed, metered=metered)
-        self.time_factor = _METERED_TIME if metered else 1
+        self.time_factor: float = _METERED_TIME if metered else 1
         self.saw_hidden = False
         self.obstacles: list[str] = []
         """What may have cost this question points through no fault of the student's."""
         self.tampering = ""
         """Where the code touched the grader's instruments."""
+
+    def aside(self, replaced: Iterable[str] = ()) -> "Loading":
+        """For running the question once more, in a fresh worker. Nothing that happens there shows in this one."""
+        self.close()
+        other = copy.copy(self)
+        other._stops, other.skipped = dict(self._stops), []
+        other._setup = replace(self._setup, replaced=list(replaced))
+        other.start_question(self._setup.allowed, self._setup.metered)
+        return other
+
+    def study(self, names: list[str]) -> messages.Studied:
+        """Code that cannot be read for this gets no advice, and its marks stand as they are."""
+        with contextlib.suppress(Stopped):
+            request = messages.Study(self.submission.code, self.submission.scripts(), names)
+            return self.sandbox.start(None, self.limits).ask(request, messages.Studied)
+        return messages.Studied()
 
     def close(self) -> None:
         if self._worker:

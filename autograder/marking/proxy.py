@@ -11,7 +11,19 @@ from autograder.marking.loading import Loading
 from autograder.marking.reins import Overtime, reined
 from autograder.model.results import Failure
 from autograder.protocol import wire
-from autograder.protocol.messages import Call, CalledBack, CallsBack, Event, Order, Perform, Problem, Reading, Reply
+from autograder.protocol.messages import (
+    Call,
+    CalledBack,
+    CallsBack,
+    Event,
+    Order,
+    Perform,
+    Problem,
+    Reading,
+    Reply,
+    Traced,
+    Tracing,
+)
 from autograder.sandbox.worker import Stopped, Worker, heed, out_of_memory
 from autograder.worker.stage import MAX_PRINTED
 
@@ -37,8 +49,10 @@ class Failed(BaseException):
 class Proxy:
     """For one test."""
 
-    def __init__(self, loading: Loading, hidden: bool) -> None:
-        self.loading, self.hidden = loading, hidden
+    def __init__(self, loading: Loading, hidden: bool, tracing: Tracing | None = None) -> None:
+        self.loading, self.hidden, self._tracing = loading, hidden, tracing
+        self.traced: Traced | None = None
+        """Of the last call."""
         self.start_run(None)
 
     def start_run(self, order: Order | None) -> None:
@@ -86,7 +100,9 @@ class Proxy:
         loading.saw_hidden |= self.hidden
         if self._is_fresh:
             worker.allow("seconds", loading.time_factor)
-        request, self._is_fresh = replace(request, starts_afresh=self._is_fresh, order=self._order), False
+        tracing = None if self._allow_callback else self._tracing  # a call from a callback is part of the outer one
+        request = replace(request, starts_afresh=self._is_fresh, order=self._order, tracing=tracing)
+        self._is_fresh, self.traced = False, None
         counted = self._order is not None and call.name == self._order.name
         started = worker.cpu_seconds() if counted else 0
         try:
@@ -98,7 +114,7 @@ class Proxy:
             ) from None
         except Stopped as stopped:
             raise self._stopped(stopped) from None
-        self.printed = (self.printed + reply.printed)[:MAX_PRINTED]
+        self.printed, self.traced = (self.printed + reply.printed)[:MAX_PRINTED], reply.traced
         if counted and reply.reading:
             self.reading = replace(reply.reading, seconds=self.reading.seconds + worker.cpu_seconds() - started)
         return reply
@@ -138,4 +154,9 @@ class Proxy:
         if problem.error == "MemoryError":
             return Failure("limit", f"Your code {out_of_memory(loading.limits)}.", place)
         undefined = problem.lacks if problem.error == "NameError" else ""
-        return loading.why_not_loaded(problem.lacks) or Failure("raised", str(problem), place, name=undefined)
+        message = str(problem)
+        if problem.recurs and place:
+            message = f"RecursionError: the call on line {place.line} keeps leading back to `{problem.function}`. "
+            message += "Does each call get a smaller problem, and does a base case stop it?"
+        raised = Failure("raised", message, place, name=undefined, error=problem.error[:80])
+        return loading.why_not_loaded(problem.lacks) or raised

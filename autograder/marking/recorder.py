@@ -29,6 +29,7 @@ from autograder.marking.trial import Trial
 from autograder.marking.vacuity import complaints
 from autograder.model.errors import UserError, suggest
 from autograder.protocol import wire
+from autograder.source.flaws import flaws_of
 from autograder.source.imports import imported_modules
 from autograder.source.starter import Starter
 from autograder.worker import randomness
@@ -81,9 +82,12 @@ def _check_names(questions: list[str], written: list[str]) -> None:
             raise UserError(f"The question '{id}' has the name of another column of the gradebook; rename it.")
 
 
-def record(master: Master, tests: dict[str, pytest.Function], seed: str) -> Recording:
-    supplies = Supplies(master.datasets(seed), listed_files(master))
-    reference, questions = Reference(master, supplies), questions_of(master, tests, seed)
+def reference_of(master: Master, seed: str) -> Reference:
+    return Reference(master, Supplies(master.datasets(seed), listed_files(master)))
+
+
+def record(master: Master, tests: dict[str, pytest.Function], seed: str, reference: Reference) -> Recording:
+    supplies, questions = reference.supplies, questions_of(master, tests, seed)
     ids = [question.id for question in questions]
     removed = [*dict.fromkeys(id for case, test in tests.items() if (id := _mark(case, test).kwargs["id"]) not in ids)]
     with randomness.borrowed():
@@ -113,6 +117,8 @@ def record(master: Master, tests: dict[str, pytest.Function], seed: str) -> Reco
         linked=[digest([content]) for content in linked_files(master).values()],
         modules=master.settings.modules,
         removed=removed,
+        pairs=sorted({pair for trial in right.values() for pair in trial.pairs}),
+        harmless=[(f.kind, f.function, f.name) for name in names for f in flaws_of(reference.graph, name, names)],
     )
 
 

@@ -129,6 +129,10 @@ class Recording(Struct, frozen=True):
     modules: list[str] = []
     removed: list[str] = []
     """The questions that have tests, and that the settings leave out."""
+    pairs: list[tuple[str, str]] = []
+    """Functions of which a test hands one's own answer, such as a cache, to the other."""
+    harmless: list[tuple[str, str, str]] = []
+    """The kind, function and name of each flaw that the reference has too."""
 
     def public(self) -> "Recording":
         datasets = {name: Dataset(table.public) for name, table in self.datasets.items()}

@@ -1,31 +1,17 @@
-"""The author's own code. It is trusted, so it runs in the grader's process."""
+"""An assignment's solution with its known mistakes."""
 
-import __future__
-
-import ast
-import contextlib
-import importlib
 import inspect
-import io
 import runpy
-import warnings
-from collections.abc import Collection, Container, Iterator, Mapping
+from collections.abc import Collection, Container, Mapping
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
-from autograder.files.course import SOLUTION, Master
+from autograder.files.course import Master
 from autograder.files.supplies import listed_files
 from autograder.marking.local import Local
 from autograder.marking.recording import Question, Supplies
-from autograder.marking.slips import where
-from autograder.marking.workroom import Workroom
+from autograder.marking.solution import Solution
 from autograder.model.errors import UserError, listing, suggest
-from autograder.source.program import shows_figures
-from autograder.worker import randomness
-from autograder.worker.libraries import close_figures
-
-_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 class Mistake(NamedTuple):
@@ -45,26 +31,11 @@ def subject_of(question: Question, names: Container[str]) -> str:
     return next((name for name in likely if name in names), question.id)
 
 
-class Reference:
-    """An assignment's solution and its known mistakes. They run in a folder like a student's."""
-
+class Reference(Solution):
     def __init__(self, master: Master, supplies: Supplies | None = None) -> None:
         supplies = supplies or Supplies(master.datasets(master.course.seed), listed_files(master))
-        self.sources = master.sources
-        self._room = Workroom(supplies.beside() | {name: source.encode() for name, source in self.sources.items()})
-        self.folder = self._room.folder
-        self.module = self._room.modules["solution"] = ModuleType("solution")
+        super().__init__(master.sources, supplies, master.reference)
         self.mistakes: list[Mistake] = []
-        for name in master.settings.modules:
-            with self._loading(master.reference / name):
-                names = vars(importlib.import_module(name.removesuffix(".py")))
-            vars(self.module).update({key: value for key, value in names.items() if not key.startswith("__")})
-        with self._loading(master.reference / SOLUTION):
-            for statement in ast.parse(self.sources[SOLUTION], self.folder / SOLUTION).body:
-                code = ast.Module([statement], [])
-                exec(compile(code, self.folder / SOLUTION, "exec", _LAZY_ANNOTATIONS), vars(self.module))
-                if shows_figures(statement):
-                    close_figures()
         if (mistakes := master.reference / "mistakes.py").exists():
             with self._loading(mistakes):
                 # Read from the object itself, since a class would inherit its base's label.
@@ -91,22 +62,9 @@ class Reference:
         return placed
 
     def subject(self, replaced: Mapping[str, Any] | None = None) -> Local:
-        return Local({**vars(self.module), **(replaced or {})}, self._room.entered)
+        return Local({**vars(self.module), **(replaced or {})}, self.room.entered)
 
     def value_of(self, mistake: Mistake) -> Any:
         """A mistake of a variable is a function that computes the wrong value."""
         with self._loading(Path(inspect.getfile(mistake.code))):
             return mistake.code()
-
-    @contextlib.contextmanager
-    def _loading(self, path: Path) -> Iterator[None]:
-        try:
-            with self._room.entered(), randomness.borrowed(), contextlib.redirect_stdout(io.StringIO()):
-                randomness.seed(0)
-                with warnings.catch_warnings(action="ignore"):
-                    yield
-        except Exception as error:
-            at = where(error, self.folder, path.parent)
-            raise UserError(f"{path} does not run{at}: {type(error).__name__}: {error}", "correct it.") from error
-        finally:
-            close_figures()

@@ -40,15 +40,21 @@ class ReferenceTrial(Trial):
         self.asides: dict[str, bytes] = {}
         self._students_own: dict[int, Any] = {}
         """The answers that were not compared, and their parts, by id."""
+        self.pairs: set[tuple[str, str]] = set()
+        self._makers: dict[int, str] = {}
         self._has_told = self._has_changed = False
 
     def call(self, call: Call, given: dict[Slot, Any], manner: Manner) -> Any:
         if self.crossing.nesting and manner.comparison and call.is_global:
             raise Slip("uses `expect` in a callback, which right work may call any number of times", "use `student`.")
+        makers = {self._makers.get(id(value)) for value in given.values() if type(value) not in _SHARED}
+        self.pairs |= {(maker, call.name) for maker in makers if maker and call.is_global and maker != call.name}
         value = super().call(call, given, manner)
         parts = list(value.values() if isinstance(value, dict) else value) if type(value) in (tuple, list, dict) else []
         own = [parts[index] for index in free_parts(manner.comparison)] if manner.comparison else [value, *parts[:1000]]
         self._students_own |= {id(part): part for part in own}
+        if call.is_global and call.mode == "call":
+            self._makers |= {id(part): call.name for part in own if part is not value}
         return value
 
     def _form_aside(self, call: Call, got: Any) -> Any:
@@ -69,7 +75,7 @@ class ReferenceTrial(Trial):
         packed = self._pack(given)
         self.history.append(exchange)
         try:
-            self._perform(exchange, packed, True, watched=watched, only_changed=is_searching)
+            self._perform(exchange, packed, True, watched=watched, holds_items=manner.items, only_changed=is_searching)
         finally:
             if is_searching and exchange.got is not None:
                 exchange.after = {}

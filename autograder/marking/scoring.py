@@ -1,42 +1,36 @@
 """From what a question's trials showed to its points. These are pure functions of plain data."""
 
-from collections import Counter
 from fractions import Fraction
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from autograder.marking.evidence import Evidence
 from autograder.marking.recording import Case, Question
-from autograder.model.results import DECIMALS, CaseResult, Failure, Growth, Measure, QuestionResult
+from autograder.marking.tutor.advice import advise
+from autograder.model.results import DECIMALS, CaseResult, Failure, QuestionResult
 
 _OWN_DOING = ("unwritten", "limit", "forbidden", "cost")
 """Failures that no missing file or package can explain."""
 
 
-class Evidence(Struct, frozen=True):
-    """What one trial showed."""
+class Upstream(Struct, frozen=True):
+    """What the functions of other questions have to do with one."""
 
-    case: Case
-    failure: Failure | None = None
-    ends_question: bool = False
-    hints: list[str] = []
-    """Of the known mistakes that fail this case in the same way."""
-    review: str = ""
-    growth: Growth | None = None
-    measures: list[Measure] = []
-
-    @property
-    def share(self) -> Fraction:
-        """Of the case's points."""
-        if self.failure and self.failure.kind == "measured":
-            return sum((Fraction(measure.share) for measure in self.measures), Fraction()) / len(self.measures)
-        return Fraction(not self.failure)
+    failing: list[str] = []
+    """Those that its code can call, and that failed."""
+    in_public: list[str] = []
+    """Those of them whose failure the public tests show."""
+    given: list[str] = []
+    """Those that the reference answered for, in a second run."""
+    carried: list[Evidence] = []
+    """The trials as that run leaves them."""
 
 
 def barred(question: Question, case: Case, trials: list[Evidence], needed: QuestionResult | None) -> str:
     """Why a case earns nothing, whatever its own answers."""
-    if needed and not needed.passed:
-        return f"This question counts once `{needed.id}` is right."
+    if needed and not needed.earns_half:
+        return f"This question counts once `{needed.id}` earns at least half of its points."
     has_run = any(trial.case is case for trial in trials)
     for trial in trials:
         if not trial.failure or trial.case is case:
@@ -51,10 +45,25 @@ def barred(question: Question, case: Case, trials: list[Evidence], needed: Quest
     return ""
 
 
-def score(question: Question, trials: list[Evidence], needed: QuestionResult | None) -> QuestionResult:
-    cases, results = question.cases, _score_cases(question, trials, needed)
-    public = question.public(), [trial for trial in trials if not trial.case.hidden]
-    for position, alone in enumerate(_score_cases(*public, needed and needed.public_part())):
+def is_due(question: Question, case: Case, trials: list[Evidence], needed: QuestionResult | None) -> bool:
+    """Whether a case could still earn its points, or be shown as met."""
+    if case.hidden:
+        return not barred(question, case, trials, needed)
+    if needed and not (needed.earns_half or needed.public_part().earns_half):
+        return False
+    # A public bound is tried even when another was missed, unless it is the tighter one.
+    telling = trials if case.stretch else [t for t in trials if not t.failure or t.failure.kind != "cost"]
+    return not barred(question, case, telling, None)
+
+
+def score(
+    question: Question, trials: list[Evidence], needed: QuestionResult | None, upstream: Upstream | None = None
+) -> QuestionResult:
+    upstream = upstream or Upstream()
+    cases, results = question.cases, _score_cases(question, upstream.carried or trials, needed, upstream.failing)
+    shown = upstream.carried if upstream.carried and {*upstream.given} <= {*upstream.in_public} else trials
+    public = question.public(), [trial for trial in shown if not trial.case.hidden], needed and needed.public_part()
+    for position, alone in enumerate(_score_cases(*public, upstream.in_public)):
         if alone != results[position]:
             results[position] = replace(results[position], in_public=alone)
     points = sum((case.points for case in cases), Fraction())
@@ -73,23 +82,10 @@ def doubts(result: QuestionResult, trials: list[Evidence], obstacles: list[str],
     return found
 
 
-def _diagnose(trials: list[Evidence]) -> dict[str, str]:
-    """The hint of the known mistake that best explains each failed case.
-
-    One wrong number can match by chance, so a mistake counts only if the student shows it in most of the cases
-    that it fails.
-    """
-    explains = Counter(hint for trial in trials for hint in trial.hints)
-    predicts = Counter(symptom.hint for trial in trials for symptom in trial.case.symptoms)
-    return {
-        trial.case.id: max(likely, key=lambda hint: (explains[hint], -predicts[hint]))
-        for trial in trials
-        if (likely := [hint for hint in trial.hints if 2 * explains[hint] > predicts[hint]])
-    }
-
-
-def _score_cases(question: Question, trials: list[Evidence], needed: QuestionResult | None) -> list[CaseResult]:
-    by_case, hints = {trial.case.id: trial for trial in trials}, _diagnose(trials)
+def _score_cases(
+    question: Question, trials: list[Evidence], needed: QuestionResult | None, failing: list[str]
+) -> list[CaseResult]:
+    by_case, advice = {trial.case.id: trial for trial in trials}, advise(trials, failing)
     results = []
     for case in question.cases:
         trial = by_case.get(case.id)
@@ -98,14 +94,16 @@ def _score_cases(question: Question, trials: list[Evidence], needed: QuestionRes
         result = CaseResult(case.id, case.title, case.hidden, float(case.points), 0.0, review=review, growth=growth)
         reason = barred(question, case, trials, needed)
         if trial and trial.failure and not (reason and trial.failure.kind == "measured"):
-            fallback = case.hint if trial.failure.kind not in ("load", "unwritten") else ""
-            earned = float(case.points * trial.share)
-            result = replace(result, score=earned, failure=trial.failure, hint=hints.get(case.id, fallback))
-        elif reason:
-            result = replace(result, failure=Failure("skipped", reason), review="")
+            earned, (hint, clues, follows) = float(case.points * trial.share), advice[case.id]
+            result = replace(result, score=earned, failure=trial.failure, hint=hint, clues=clues, follows=follows)
+            result = replace(result, given=trial.given, echo=trial.echo)
+        elif reason or not trial:
+            is_met = bool(trial and not trial.failure and question.metered)
+            message = "Your code meets this bound. " * is_met + (reason or "This test was not run.")
+            result = replace(result, failure=Failure("skipped", message), review="", is_met=is_met)
         else:
-            result = replace(result, score=result.points)
+            result = replace(result, score=result.points, given=trial.given)
         # A case that failed lists its measures without values, so that no other case's stand in for them.
-        is_measured = trial and (not result.failure or result.failure.kind == "measured")
+        is_measured = trial and not trial.given and (not result.failure or result.failure.kind == "measured")
         results.append(replace(result, measures=trial.measures if trial and is_measured else case.measures))
     return results

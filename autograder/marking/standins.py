@@ -31,9 +31,9 @@ class StandIn(Remote):
             raise Slip("compares nothing, since `anything()` stands alone", "put it in `parts`, or use `student`.")
         return type(self)(self._trial, self._manner._replace(comparison=comparison), self._handle)
 
-    def changing(self, *parameters: str) -> Any:
-        """The next call is to change these arguments in place."""
-        return type(self)(self._trial, self._manner._replace(changing=parameters), self._handle)
+    def changing(self, *parameters: str, items: bool = False) -> Any:
+        """The next call is to change these arguments in place, or with `items`, the very arrays that they hold."""
+        return type(self)(self._trial, self._manner._replace(changing=parameters, items=items), self._handle)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):

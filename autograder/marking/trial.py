@@ -13,11 +13,12 @@ from autograder.marking.comparing.labels import misses_a_ranking
 from autograder.marking.copies import Copies
 from autograder.marking.crossing import Crossing, Packed
 from autograder.marking.display import show, show_calls
-from autograder.marking.exchange import Exchange, Manner
+from autograder.marking.evidence import Evidence
+from autograder.marking.exchange import Exchange, Manner, Miss
 from autograder.marking.local import Local
 from autograder.marking.proxy import Failed, Proxy
 from autograder.marking.recording import Answer, Case, Ending, Supplies, Symptom
-from autograder.marking.scoring import Evidence
+from autograder.marking.understudy import Understudy
 from autograder.model.results import Failure, Growth, Measure
 from autograder.protocol import wire
 from autograder.protocol.codecs import MAX_ITEMS
@@ -35,8 +36,10 @@ _PART_OF_A_PROTOCOL = {"get": "builtins.AttributeError", "len": "builtins.Except
 class Trial:
     is_recording = False
 
-    def __init__(self, case: Case, subject: Proxy | Local, supplies: Supplies) -> None:
-        self.case, self.subject, self.supplies = case, subject, supplies
+    def __init__(
+        self, case: Case, subject: Proxy | Local, supplies: Supplies, understudy: Understudy | None = None
+    ) -> None:
+        self.case, self.subject, self.supplies, self._understudy = case, subject, supplies, understudy
         self.answers = case.answers
         self.stand_for: Callable[[Handle], Any] = lambda handle: handle
         """Set by the first stand-in."""
@@ -55,7 +58,7 @@ class Trial:
     def _begin(self, run: int) -> None:
         self.run, self._run_answers = run, [answer for answer in self.answers if answer.run == run]
         self.exchanges: list[Exchange] = []
-        self.crossing = Crossing(self.subject, lambda handle: self.stand_for(handle))
+        self.crossing = Crossing(self.subject, lambda handle: self.stand_for(handle), self._understudy)
         self._copies = Copies(self.crossing)
 
     @property
@@ -111,7 +114,14 @@ class Trial:
         else:
             packed = self._pack(given)
         watched = list(model.changed) if model else []
-        self._perform(exchange, packed, bool(exchange.should_raise), watched=watched, most_items=most_items)
+        self._perform(
+            exchange,
+            packed,
+            bool(exchange.should_raise),
+            watched=watched,
+            holds_items=manner.items,
+            most_items=most_items,
+        )
         return answer
 
     def _recorded_arguments(self, answer: Answer, given: dict[Slot, Any]) -> Packed:
@@ -182,6 +192,7 @@ class Trial:
         try:
             comparison(got, want, arguments[0])
         except Exception as error:
+            exchange.miss = Miss(comparison, got, want, parameter)
             label = f"{parameter} = " if parameter else ""
             exchange.expected = label + show(want) + ("" if is_equivalence(comparison) else "\n(one right answer)")
             if not (parameter and isinstance(error, Mismatch)):
@@ -242,6 +253,7 @@ class Trial:
             expected=last.expected,
             got="" if last.failure else last.shown or show(last.got),
             printed=self.subject.printed,
+            size=sum(len(call.arguments) for call, _ in calls),
             replay=(first + start, first + stop) if self._follows_recording() else None,
         )
 

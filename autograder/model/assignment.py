@@ -61,6 +61,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     files: list[str] = []
     modules: list[str] = []
     remove: list[str] = []
+    follow_through: bool = True
 
     @property
     def written(self) -> dict[str, float]:

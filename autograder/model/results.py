@@ -71,6 +71,24 @@ class Measure(Struct, frozen=True):
         return f"{self.name} is {value}. Points go from none at {self.zero:g} to all at {self.full:g}."
 
 
+class Trace(Struct, frozen=True):
+    """What the student's own code did in a failing call."""
+
+    ending: Literal["returned", "raised", "running"]
+    place: Place | None
+    loops: list[tuple[Place, int]]
+    """How many turns each made in all."""
+    variables: list[tuple[str, str]]
+
+    def account(self) -> str:
+        lines = [f"the loop on line {place.line} ran {_times(turns)}: {place.source}" for place, turns in self.loops]
+        if self.place and self.ending != "raised":
+            verb = "returned" if "return" in self.place.source else "ended"
+            verb = "was still running" if self.ending == "running" else verb
+            lines.append(f"it {verb} on line {self.place.line}: {self.place.source}")
+        return "\n".join(lines)
+
+
 class Failure(Struct, frozen=True, omit_defaults=True):
     """The first cause of a failed test."""
 
@@ -85,6 +103,13 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     """What is not defined, or not written yet."""
     replay: tuple[int, int] | None = None
     """Where `call` starts and stops among the case's recorded calls, if the test made just those."""
+    error: str = ""
+    """The class of the exception."""
+    size: int = 0
+    """Of the input, in bytes."""
+    trace: Trace | None = None
+    loop: Place | None = None
+    """The one that repeats the work of `place`."""
 
 
 class Skipped(Struct, frozen=True):
@@ -112,6 +137,29 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     in_public: "CaseResult | None" = None
     """How a public test stands on the public tests alone, if a hidden one changed its points or its hint."""
     measures: list[Measure] = []
+    clues: list[str] = []
+    """What the answers and the code show of the mistake, without an author's help."""
+    given: list[str] = []
+    """The functions that the reference answered for, when the test was run again."""
+    follows: list[str] = []
+    """The failing functions that the code calls, where nothing has shown whether they are to blame."""
+    is_met: bool = False
+    """The code passed it, and it earns nothing on another test's account."""
+    echo: Failure | None = None
+    """The same crash on an input that is no secret. It is shown in place of a hidden test's own."""
+
+    @property
+    def is_right(self) -> bool:
+        return self.is_met or not self.failure
+
+    def upstream(self) -> str:
+        """What other questions' functions have to do with the verdict."""
+        if self.follows:
+            names = listed(self.follows)
+            return f"This probably follows from the failure of {names}, which it calls. Fix that first."
+        if not self.given:
+            return ""
+        return f"{'It fails even' if self.failure else 'Right,'} given a right {listed(self.given)}."
 
     def before_release(self) -> "CaseResult":
         """As it is shown while the hidden tests' verdicts are secret."""
@@ -122,12 +170,18 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         if not (failure := self.failure):
             return []
         place = f"{failure.place}: {failure.place.source}" if failure.place else ""
+        trace = failure.trace
         details = [
             ("call", failure.call),
             ("expected", failure.expected),
             ("got", failure.got),
             ("your line", place),
+            ("your loop", f"{failure.loop}: {failure.loop.source}" if failure.loop else ""),
+            ("your code", trace.account() if trace else ""),
+            ("variables", "\n".join(map(" = ".join, trace.variables)) if trace else ""),
             ("printed", failure.printed.rstrip()),
+            ("upstream", self.upstream()),
+            ("notice", "\n".join(self.clues)),
             ("hint", self.hint),
         ]
         return [(label, text) for label, text in details if text]
@@ -137,15 +191,18 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         return "\n".join([self.failure.message, *map("".join, aligned(self.details()))]) if self.failure else ""
 
     def for_student(self) -> "CaseResult":
-        """Of a hidden test, only the title, the verdict and the author's hint."""
+        """Of a hidden test, only the title, the verdict, and advice that holds nothing of its inputs."""
         if not self.hidden:
             return self
         failure = self.failure
-        if failure and failure.kind in (*_OWN_WORDS, *_VERDICTS):
+        if failure and self.echo:
+            failure = self.echo
+        elif failure and failure.kind in (*_OWN_WORDS, *_VERDICTS):
             failure = Failure(failure.kind, _VERDICTS.get(failure.kind, failure.message))
         elif failure:
             failure = Failure("values", "This hidden test did not pass.")
-        return CaseResult("", self.title, True, self.points, self.score, failure, self.hint, measures=self.measures)
+        kept = {field: getattr(self, field) for field in ("hint", "measures", "clues", "given", "follows", "is_met")}
+        return CaseResult("", self.title, True, self.points, self.score, failure, **kept)
 
 
 class QuestionResult(Struct, frozen=True):
@@ -156,13 +213,46 @@ class QuestionResult(Struct, frozen=True):
 
     @property
     def first_failed(self) -> CaseResult | None:
-        """The cause, ahead of any test that was skipped on its account."""
-        failed = [(case.failure.kind == "skipped", case) for case in self.cases if case.failure]
-        return min(failed, key=lambda pair: pair[0])[1] if failed else None
+        """The plainest case of the first failure, ahead of any test that was skipped on its account."""
+        return next((alike[0] for alike in self.failures()), None)
+
+    def failures(self) -> list[list[CaseResult]]:
+        """The failed cases, grouped by cause. Each group starts with its smallest public input."""
+        failed = [(case, case.failure) for case in self.cases if case.failure]
+        causes = [pair for pair in failed if pair[1].kind != "skipped"]
+        groups: dict[tuple[object, ...], list[tuple[CaseResult, Failure]]] = {}
+        for case, failure in causes or failed:
+            kind = "values" if failure.kind in ("type", "shape") else failure.kind
+            cause: tuple[object, ...] = (kind, case.hint, failure.place if kind in ("raised", "cost") else None)
+            if case.hidden and not failure.place:  # all that a student knows of it may fit a failure they have seen
+                alike = (known for known in groups if known[:2] == cause[:2] or (kind, case.hint) == ("values", ""))
+                cause = next(alike, cause)
+            groups.setdefault(cause, []).append((case, failure))
+        ranked = (sorted(group, key=lambda pair: (pair[0].hidden, pair[1].size)) for group in groups.values())
+        return [[case for case, _ in group] for group in ranked]
 
     @property
     def passed(self) -> bool:
-        return self.first_failed is None
+        return not any(case.failure for case in self.cases)
+
+    @property
+    def earns_half(self) -> bool:
+        points = sum(case.points for case in self.cases)
+        return self.passed or (points > 0 and 2 * sum(case.score for case in self.cases) >= points - 1e-9)
+
+    @property
+    def given(self) -> list[str]:
+        """The functions whose faults were not held against it."""
+        return list(dict.fromkeys(name for case in self.cases if not case.failure for name in case.given))
+
+    @property
+    def follows(self) -> list[str]:
+        return list(dict.fromkeys(name for case in self.cases for name in case.follows))
+
+    def tests(self) -> list[tuple[str, list[CaseResult]]]:
+        """The cases under each title."""
+        titles = dict.fromkeys(case.title for case in self.cases)
+        return [(title, [case for case in self.cases if case.title == title]) for title in titles]
 
     def public_part(self) -> "QuestionResult":
         """Its cases as far as the public tests show."""
@@ -225,6 +315,16 @@ class Result(Struct, frozen=True):
 def aligned(details: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Labels padded to one width, and texts whose later lines line up with their first."""
     return [(f"{label + ':':<11}", text.replace("\n", "\n" + " " * 11)) for label, text in details]
+
+
+def listed(names: list[str]) -> str:
+    """Names of code, as in "`a`, `b` and `c`"."""
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
 
 
 def number(points: float) -> str:

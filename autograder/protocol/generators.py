@@ -1,5 +1,6 @@
 """A random generator travels as its state."""
 
+import copy
 import random
 from typing import Any
 
@@ -41,8 +42,9 @@ def join(kind: str, state: Any) -> Any:
     return getattr(np.random, "Generator" if kind == "Generator" else "RandomState")(bits)
 
 
-def move_on(generator: Any) -> None:
-    """After it was sent. What it draws next does not depend on how many numbers the student's code took."""
+def sent(generator: Any) -> Any:
+    """A copy to send. The original moves on, to draws that do not depend on how many the other side takes."""
+    travelling = copy.deepcopy(generator)
     if isinstance(generator, np.random.Generator):
         bits = generator.bit_generator
         bits.state = type(bits)(bits.random_raw(4)).state
@@ -52,3 +54,4 @@ def move_on(generator: Any) -> None:
         generator.seed(generator.getrandbits(128))
     else:
         generator.manual_seed(int(loaded_torch().randint(2**62, (), generator=generator)))
+    return travelling

@@ -4,11 +4,13 @@ The grader sends `MoveIn` and the files, and waits for `Ready`. Then each `Reque
 of `Event`s before it. An event may ask a question back, which the grader answers before going on.
 """
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from autograder.model.code import Flaw, Loop
 from autograder.protocol import wire
 from autograder.protocol.codecs import MAX_ITEMS
 from autograder.protocol.handles import Handle
@@ -27,8 +29,10 @@ Count = Annotated[int, Meta(ge=0, le=2**62)]
 PEAK, LARGEST = "peak", "largest"
 """The sites of a memory reading: the peak, and the numbers that the largest single operation handled, in bytes."""
 BYTES_IN_A_NUMBER = 8
-LOOP = "loop "
-"""Begins the label of a site that repeats."""
+LOOP, FUNCTION = "loop ", "def "
+"""Begin the label of a site that repeats. The lines that it spans come next."""
+REFERENCE = Handle("reference", "reference")
+"""Its methods are the functions that it answers for, in a follow-through run."""
 
 
 class Call(Struct, frozen=True, array_like=True):
@@ -92,6 +96,8 @@ class Problem(Struct):
     """What a statement that failed would have defined."""
     statement: int = -1
     lineage: Annotated[tuple[Text, ...], Meta(max_length=30)] = ()
+    recurs: bool = False
+    """The line is a call that led back to itself until the stack ran out."""
 
     def __str__(self) -> str:
         return ": ".join(filter(None, (self.error[:80], self.message[:500])))
@@ -163,6 +169,21 @@ class Plan(Response):
     problems: list[Problem] = []
 
 
+class Study(Request):
+    """Asked only after a failure, so that right work does not pay for it."""
+
+    code: dict[str, str]
+    scripts: dict[str, str]
+    names: list[str]
+
+
+class Studied(Response):
+    calls: dict[str, list[str]] = {}
+    """For each graded name, the others that its code can reach."""
+    flaws: dict[str, list[Flaw]] = {}
+    loops: list[Loop] = []
+
+
 # The work meter
 
 
@@ -198,6 +219,10 @@ class Reading(Struct):
     """The site that stopped or reset `tracemalloc`."""
     seconds: float = 0
     """The CPU time of the counted calls, as seen from outside."""
+    turns: dict[str, Count] = {}
+    """Of each loop and function."""
+    calls: dict[tuple[str, str], Count] = {}
+    """Of the student's own functions, by the calling site and the function's first line."""
 
 
 def site_at(file: str, line: int, label: str) -> str:
@@ -207,6 +232,12 @@ def site_at(file: str, line: int, label: str) -> str:
 
 def is_loop(site: str) -> bool:
     return site.partition(":")[2].startswith(LOOP)
+
+
+def lines_of(site: str) -> range:
+    """Those that a loop or a function spans."""
+    span = re.match(r"\d+:(?:loop|def) (\d{1,9})-(\d{1,9}) ", site)
+    return range(int(span[1]), int(span[2]) + 1) if span else range(0)
 
 
 def locate(site: str) -> tuple[str, int]:
@@ -229,6 +260,8 @@ class Open(Struct, tag=True):
     metered: bool
     graded: list[str] = []
     uses_torch: bool = False
+    replaced: list[str] = []
+    """The functions and classes that the reference answers for."""
 
 
 class Load(Request):
@@ -250,6 +283,21 @@ class Alarm(Event):
     line: int
 
 
+class Tracing(Struct):
+    loops: list[Loop]
+    stops: bool
+    """Whether to end a call that runs on and on."""
+
+
+class Traced(Struct):
+    ending: Literal["returned", "raised", "running"]
+    file: Text
+    line: int
+    turns: Annotated[dict[int, Count], Meta(max_length=100)]
+    """By the position of each loop that was reached."""
+    variables: Annotated[list[tuple[Text, Text]], Meta(max_length=20)]
+
+
 class Perform(Request):
     call: Call
     starts_afresh: bool = False
@@ -258,11 +306,14 @@ class Perform(Request):
     most_items: int = MAX_ITEMS
     watched: list[Slot] = []
     """The arguments that are wanted back."""
+    holds_items: bool = False
+    """Of a list or a dict, the items that it had before the call are wanted."""
     only_changed: bool = False
     """Of those, leaves out the ones that the call did not change."""
     remembers: bool = False
     """Whether the test may hand the answer back, so that the original must be kept."""
     twins: dict[str, bytes] = {}
+    tracing: Tracing | None = None
 
 
 class CallsBack(Event):
@@ -276,6 +327,11 @@ class CalledBack(Request):
     value: bytes = b""
     raised: Problem | None = None
     twins: dict[str, bytes] = {}
+    after: dict[Slot, bytes] = {}
+    """The arguments that the reference changed in place."""
+    work: int = 0
+    fits: int = 0
+    """What the meter charges for the reference's answer."""
 
 
 class Reply(Response):
@@ -292,6 +348,7 @@ class Reply(Response):
     """The statements that failed in the student's modules, as this call imported them."""
     denied: Obstacle | None = None
     reading: Reading | None = None
+    traced: Traced | None = None
 
 
 # Running a notebook beside another tool's tests

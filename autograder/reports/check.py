@@ -9,9 +9,12 @@ from msgspec import Struct
 
 from autograder.files.text import printable
 from autograder.model.results import DECIMALS, CaseResult, QuestionResult, Result, aligned, number
+from autograder.reports.sums import outcomes
 
 State = Literal["passed", "failed", "partial", "not started", "waiting", "hidden only"]
 
+ADVICE = ("hint", "notice", "upstream")
+"""The labels of the details that are prose."""
 _STYLES = {"passed": "green", "failed": "red", "partial": "yellow"}
 
 
@@ -32,10 +35,18 @@ class Check(Struct, frozen=True):
     @property
     def focus(self) -> tuple[QuestionResult, CaseResult] | None:
         """The one failure to show in full."""
-        for question in self.result.questions:
-            if state(question) in ("failed", "partial") and question.first_failed:
-                return question, question.first_failed
-        return None
+        failed = [question for question in self.result.questions if state(question) in ("failed", "partial")]
+        first = min(failed, key=lambda question: bool(question.follows), default=None)
+        return (first, first.first_failed) if first and first.first_failed else None
+
+    def further(self) -> list[CaseResult]:
+        """One case of each other way in which the question in `focus` fails."""
+        return [alike[0] for alike in self.focus[0].failures()[1:]] if self.focus else []
+
+    def tests(self) -> list[tuple[str, str, str]]:
+        """The verdict, title and points of that question's tests, if it has several."""
+        rows = outcomes(self.focus[0]) if self.focus else []
+        return rows if len(rows) > 1 else []
 
     def details(self) -> list[tuple[str, str]]:
         """What explains the failure in `focus`, as labels and texts."""
@@ -62,6 +73,8 @@ class Check(Struct, frozen=True):
         if self.result.passed:
             return f"All public tests pass: {tally}.{hidden}" + (" They try other cases." if hidden else "")
         unwritten = next((question for question in questions if state(question) == "not started"), None)
+        if self.focus and any(self.focus[0].id in question.follows for question in questions):
+            return f"Fix `{self.focus[0].id}` first. Public tests: {tally}.{hidden}"
         if self.focus or not unwritten:
             return f"Public tests: {tally}.{hidden}"
         failure = unwritten.cases[0].failure
@@ -78,17 +91,23 @@ class Check(Struct, frozen=True):
         return f"Hand in {self.packed}. It holds {', '.join(self.contents)}." if self.packed else ""
 
     def pieces(self, indent: str = "") -> Iterator[tuple[str, str]]:
-        """Every question at a glance, then the first failure in full. Each text comes with its style in a terminal."""
+        """Every question at a glance, then the one to fix first. Each text comes with its style in a terminal."""
         width = max((len(question.id) for question in self.result.questions), default=0)
         for question in self.result.questions:
             yield f"{indent}{state(question):<13}", _STYLES.get(state(question), "dim")
-            yield f"{question.id:<{width}}  {points(question)}\n", ""
+            yield f"{question.id:<{width}}  {points(question)}", ""
+            yield f"  {origin(question)}".rstrip() + "\n", "dim"
         yield "".join(f"\n{note}\n" for note in self.notes()), "yellow"
-        if self.focus and (failure := self.focus[1].failure):
-            yield f"\n{self.focus[0].id}: {self.focus[1].title}\n", "bold red"
-            yield f"{failure.message}\n", ""
-            for label, text in aligned(self.details()):
-                yield from ((label, "cyan"), (f"{text}\n", "bold" if label.startswith("hint") else ""))
+        if self.focus:
+            question, first = self.focus
+            for case, details in [(first, self.details()), *((case, case.details()) for case in self.further())]:
+                yield f"\n{question.id}: {case.title}\n", "bold red"
+                yield f"{case.failure.message if case.failure else ''}\n", ""
+                for label, text in aligned(details):
+                    yield from ((label, "cyan"), (f"{text}\n", "bold" if label.startswith(ADVICE) else ""))
+            yield f"\nThe tests of {question.id}:\n" if self.tests() else "", ""
+            for verdict, title, earned in self.tests():
+                yield from ((f"{indent}{verdict:<9}", _STYLES.get(verdict, "dim")), (f"{earned:<13}{title}\n", ""))
         yield f"\n{self.summary()}\n", "green" if self.result.passed else ""
         yield "".join(f"{answer}\n" for answer in self.packed_answers()), ""
         yield "".join(f"{warning}\n" for warning in self.warnings), "yellow"
@@ -123,8 +142,14 @@ def state(question: QuestionResult) -> State:
     return "waiting" if kinds == {"skipped"} else "failed"
 
 
+def origin(question: QuestionResult) -> str:
+    return f"probably follows from {', '.join(question.follows)}" if question.follows else ""
+
+
 def points(question: QuestionResult) -> str:
-    return f"{_short(question.score)}/{_short(question.points)}" if question.cases else ""
+    if not question.points:
+        return "(form only)" if question.cases and question.passed else ""
+    return f"{_short(question.score)}/{_short(question.points)}"
 
 
 def _short(value: float) -> str:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from autograder.files.text import printable
 from autograder.model.assignment import Assignment
 from autograder.model.grades import Grade
-from autograder.model.results import Result
+from autograder.model.results import QuestionResult, Result, listed
 from autograder.reports.pages import template
-from autograder.reports.sums import parts_of, short, signed
+from autograder.reports.sums import outcomes, parts_of, short, signed
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,13 @@ class Feedback:
         yield from ["", *self.result.remarks]
         for question in self.result.questions:
             yield f"{question.id}: {short(question.score)} / {short(question.points)}"
-            if case := question.first_failed:
-                yield textwrap.indent(
-                    f"{case.title}{' (hidden test)' if case.hidden else ''}\n{case.feedback()}", "    "
-                )
+            yield from (textwrap.indent(text, "    ") for text in account(question))
+
+
+def account(question: QuestionResult) -> Iterator[str]:
+    if question.given:
+        yield f"{'Right' if question.passed else 'Partly right'}, given a right {listed(question.given)}."
+    for case, *_ in question.failures():
+        yield f"{case.title}{' (hidden test)' if case.hidden else ''}\n{case.feedback()}\n"
+    if (first := question.first_failed) and first.failure and first.failure.kind not in ("load", "unwritten"):
+        yield from (f"{verdict:<9}{points:<13}{title}" for verdict, title, points in outcomes(question))

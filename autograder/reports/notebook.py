@@ -4,30 +4,41 @@ import re
 from html import escape
 
 from autograder.files.text import printable
-from autograder.reports.check import Check, points, state
+from autograder.reports.check import ADVICE, Check, origin, points, state
 from autograder.reports.growth import growth_svg
 
 _GREEN, _RED, _AMBER, _GREY = "#2da44e", "#e5484d", "#bf8700", "#848d97"
 _COLOURS = {"passed": _GREEN, "failed": _RED, "partial": _AMBER}
+_ADVICE = "font-weight:600;white-space:pre-wrap"
 _CODE = "margin:0;padding:0;background:none;white-space:pre-wrap;font-family:monospace"
 
 
 def check_html(report: Check) -> str:
     questions = report.result.questions
     styles = {q.id: f"color:{_COLOURS.get(state(q), _GREY)};font-weight:600" for q in questions}
-    overview = [_text(state(q), styles[q.id]) + _text(q.id, _CODE) + _text(points(q)) for q in questions]
+    overview = [
+        _text(state(q), styles[q.id]) + _text(q.id, _CODE) + _text(f"{points(q)}  {origin(q)}".strip())
+        for q in questions
+    ]
     parts = [_grid("max-content max-content max-content", overview)]
     parts += [_text(note, f"color:{_AMBER}") for note in report.notes()]
     focus = report.focus
-    if focus and focus[1].failure:
-        question, case = focus
-        details = [
-            _text(label, f"color:{_GREY}") + _text(text, "font-weight:600" if label == "hint" else _CODE)
-            for label, text in report.details()
+    if focus:
+        question, first = focus
+        for case, details in [(first, report.details()), *((case, case.details()) for case in report.further())]:
+            rows = [
+                _text(label, f"color:{_GREY}") + _text(text, _ADVICE if label in ADVICE else _CODE)
+                for label, text in details
+            ]
+            heading = _text(f"{question.id}: {case.title}", "font-weight:600")
+            message = _text(case.failure.message if case.failure else "", "white-space:pre-wrap")
+            parts += [heading + message, _grid("max-content 1fr", rows)]
+        tests = [
+            _text(verdict, f"color:{_COLOURS.get(verdict, _GREY)}") + _text(earned) + _text(title)
+            for verdict, title, earned in report.tests()
         ]
-        heading = _text(f"{question.id}: {case.title}", "font-weight:600")
-        parts += [heading + _text(focus[1].failure.message, "white-space:pre-wrap"), _grid("max-content 1fr", details)]
-    plots = [growth_svg(case.growth, not case.failure) for q in questions for case in q.cases if case.growth]
+        parts.append(_grid("max-content max-content 1fr", tests))
+    plots = [growth_svg(case.growth, case.is_right) for q in questions for case in q.cases if case.growth]
     parts.append(f"<div>{''.join(plots)}</div>" if plots else "")
     parts.append(_text(report.summary(), f"color:{_GREY}"))
     parts += map(_text, report.packed_answers())

@@ -1,15 +1,14 @@
 """HTML. Every value is escaped, and each page's policy forbids whatever it did not bring with it."""
 
 import functools
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.files.text import printable
-from autograder.model.results import QuestionResult
+from autograder.model.results import listed
 from autograder.reports import markup
 from autograder.reports.growth import growth_svg
-from autograder.reports.sums import parts_of, short, signed
+from autograder.reports.sums import outcomes, parts_of, short, signed
 
 if TYPE_CHECKING:
     import jinja2
@@ -41,8 +40,9 @@ def environment(*folders: Path) -> "jinja2.Environment":
     )
     found.filters["points"] = short
     found.filters["signed"] = signed
-    found.filters["plot"] = lambda case: Markup(growth_svg(case.growth, not case.failure))
-    found.filters["outcomes"] = _outcomes
+    found.filters["plot"] = lambda case: Markup(growth_svg(case.growth, case.is_right))
+    found.filters["outcomes"] = outcomes
+    found.filters["listed"] = listed
     found.filters["comment"] = lambda text: Markup(markup.comment_html(text))
     found.filters["markdown"] = lambda text: Markup(markup.markdown_html(text))
     found.filters["blocks"] = lambda blocks, picture: Markup(markup.blocks_html(blocks, picture))
@@ -53,9 +53,3 @@ def environment(*folders: Path) -> "jinja2.Environment":
 
 def asset(name: str) -> str:
     return (TEMPLATES / name).read_text(encoding="utf-8")
-
-
-def _outcomes(question: QuestionResult) -> list[tuple[str, int, int]]:
-    """Each test's title, with how many of its cases passed and how many it has."""
-    passed = Counter(case.title for case in question.cases if not case.failure)
-    return [(title, passed[title], count) for title, count in Counter(case.title for case in question.cases).items()]

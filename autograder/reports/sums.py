@@ -5,13 +5,24 @@ from typing import NamedTuple
 
 from autograder.model.assignment import Assignment
 from autograder.model.grades import EXCUSED, Grade, Remark
-from autograder.model.results import number
+from autograder.model.results import QuestionResult, number
 
 
 class Part(NamedTuple):
     label: str
     amount: str
     remarks: Sequence[Remark] = ()
+
+
+def outcomes(question: QuestionResult) -> list[tuple[str, str, str]]:
+    """Each test's verdict, title and points."""
+    rows = []
+    for title, cases in question.tests():
+        failed = [case.failure.kind for case in cases if case.failure and not case.is_met]
+        verdict = "passed" if not failed else "not run" if {*failed} == {"skipped"} else "failed"
+        earned, points = sum(case.score for case in cases), sum(case.points for case in cases)
+        rows.append((verdict, title, f"{short(earned)} / {short(points)}"))
+    return rows
 
 
 def parts_of(assignment: Assignment, grade: Grade) -> list[Part]:

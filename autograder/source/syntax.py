@@ -44,7 +44,7 @@ def whole_statements(source: str) -> list[ast.stmt]:
     return [node for node in parse(source) if not isinstance(node, Broken)]
 
 
-def first_line(statement: ast.stmt) -> int:
+def first_line(statement: ast.stmt | ast.expr) -> int:
     """Counting its decorators."""
     return min(part.lineno for part in (statement, *getattr(statement, "decorator_list", ())))
 

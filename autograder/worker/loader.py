@@ -16,14 +16,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder.files.text import sendable
-from autograder.protocol.messages import Compiled, Open, Plan, Prepare, Problem, Reached
+from autograder.protocol.messages import Compiled, Open, Plan, Prepare, Problem, Reached, Studied, Study
 from autograder.source import syntax
+from autograder.source.calls import CallGraph
+from autograder.source.flaws import flaws_of, loops_of
 from autograder.source.program import Program, shows_figures
 from autograder.worker.guard.library_rule import guard_calls
 from autograder.worker.guard.tampering import alarms
 from autograder.worker.libraries import close_figures
 from autograder.worker.meter.instrument import instrument
 from autograder.worker.problems import problem_of
+from autograder.worker.replaced import Replaced
 
 # A student's file of one of these names would be an accident, and would break every question.
 _NEVER_SHADOWED = ("numpy", "pandas", "scipy", "builtins", "sys", "__main__")
@@ -66,6 +69,7 @@ def run_statements(
     namespace: dict[str, Any],
     metered: bool = False,
     announce: Callable[[Reached], None] = lambda _: None,
+    replaced: Replaced | None = None,
 ) -> list[Problem]:
     """Goes on after an error, and lists the statements that failed."""
     problems: dict[int, Problem] = {}
@@ -79,6 +83,8 @@ def run_statements(
         except BaseException as error:
             where = {"file": statement.file, "line": statement.line, "names": statement.names, "statement": index}
             problems[index] = replace(problem_of(error), **where)
+        if replaced:
+            replaced.put_in(namespace, statement.names)
 
     # Jupyter closes the figures when they are shown, and at the end of each cell.
     for index, following in zip_longest(statements, [*statements.values()][1:]):
@@ -105,7 +111,14 @@ def plan(setup: Prepare) -> Plan:
     return Plan(statements, needed, vital, problems)
 
 
-def import_from_here(setup: Open, problems: list[Problem]) -> None:
+def study(request: Study) -> Studied:
+    graph, names = CallGraph(request.code, request.scripts, request.names), request.names
+    reached = {name: graph.reach(name) - {name} for name in names}
+    calls = {name: [other for other in names if other in reached[name]] for name in names}
+    return Studied(calls, {name: flaws_of(graph, name, names) for name in names}, loops_of(graph))
+
+
+def import_from_here(setup: Open, problems: list[Problem], replaced: Replaced) -> None:
     """Imports the student's own modules by the graded file's rules, ahead of the modules that this process holds.
 
     What no other file can want of a module is not run. Each statement that is lost is added to `problems`.
@@ -120,7 +133,8 @@ def import_from_here(setup: Open, problems: list[Problem]) -> None:
             defined = (facts.binds for _, _, facts in program.statements if facts.passive and not facts.modules)
             needed = program.dependencies.needed_for({"__all__", *setup.shared}.union(*defined))
             statements, unread = compile_program(program, needed, set(needed) if setup.metered else ())
-            failed = run_statements(statements, vars(module), setup.metered)
+            replaced.put_in(vars(module), (name for problem in unread for name in problem.names))
+            failed = run_statements(statements, vars(module), setup.metered, replaced=replaced)
             problems.extend(replace(problem, statement=-1) for problem in (*unread, *failed))
 
     def find_in(entry: str) -> FileFinder:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from autograder.protocol import tensors, wire
+from autograder.protocol import generators, tensors, wire
 from autograder.protocol.codecs import codec_of
 from autograder.protocol.handles import Blueprint, Handle, Linked, WireError, error_like
 from autograder.protocol.keeper import Keeper
@@ -40,6 +40,10 @@ class Objects(Keeper):
         self._turn, self._open_calls = threading.RLock(), 0
         close_figures()
 
+    @property
+    def is_calling(self) -> bool:
+        return bool(self._open_calls)
+
     def find(self, call: Call, namespace: Mapping[str, Any]) -> Any:
         """What the call is aimed at."""
         match call.mode:
@@ -62,6 +66,8 @@ class Objects(Keeper):
         call, inputs = request.call, list[Any]()
         args, kwargs = self.arguments(request, inputs)
         watched = {slot: value for slot, value in by_slot(args, kwargs).items() if slot in request.watched}
+        if request.holds_items:
+            watched |= {slot: copy.copy(value) for slot, value in watched.items() if isinstance(value, list | dict)}
         before = {slot: self._snapshot(value) for slot, value in watched.items() if request.only_changed}
         if call.mode == "each":
             args = tuple(column.tolist() if getattr(column, "ndim", 0) == 1 else column for column in args)
@@ -123,7 +129,7 @@ class Objects(Keeper):
     def _find(self, find_tensor: Callable[[Linked], Any], sent: Handle | Linked) -> Any:
         if isinstance(sent, Handle):
             if sent.key not in self.kept and sent.key not in self._borrowed:
-                self._borrowed[sent.key] = borrow(sent, self._call_back)
+                self._borrowed[sent.key] = borrow(sent, self.call_back)
             return self.kept[sent.key] if sent.key in self.kept else self._borrowed[sent.key]
         if sent.key in self._originals:
             return self._fresh(self._originals[sent.key])
@@ -147,7 +153,7 @@ class Objects(Keeper):
         wire.encode(original, link=share)
         return copy.deepcopy(original, shared)
 
-    def _call_back(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def call_back(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         inputs: list[Any] = []
         with self._turn:  # the student's threads share one channel
             if not self._open_calls and self.is_remote:
@@ -157,7 +163,7 @@ class Objects(Keeper):
                     args,
                     kwargs,
                     keep=self.keep,
-                    link=lambda value, _: self.link_input(value, inputs, False),
+                    link=partial(self._link_argument, inputs),
                     exact=True,
                 )
             except WireError as error:
@@ -166,10 +172,17 @@ class Objects(Keeper):
             self.twins.follow(answer.twins)
             if problem := answer.raised:
                 raise error_like(problem.error, problem.lineage, problem.message)
+            for slot, after in answer.after.items():
+                overwrite(by_slot(args, kwargs)[slot], wire.decode(after))
             return wire.decode(answer.value, partial(self._find, partial(self.find_output, inputs=inputs)))
 
+    def _link_argument(self, inputs: list[Any], value: Any, depth: int) -> Linked | None:
+        if (codec := codec_of(value)) and codec.tag == "generator":
+            return Linked("", generators.sent(value))
+        return self.link_input(value, inputs, False)
+
     def send_back(self, flow: Handle, gradient: Any) -> list[Any]:
-        return list(self._call_back(Call("backward", b"", flow), (gradient,), {}))
+        return list(self.call_back(Call("backward", b"", flow), (gradient,), {}))
 
 
 def contents(value: Any) -> Any:

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -39,9 +40,16 @@ def problem_of(error: BaseException, files: Collection[str] = ()) -> Problem:
     """Its place is the innermost line in `files`."""
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__[:80]
     problem = Problem(kind, _message_of(error), obstacle=_obstacle_behind(error), lineage=lineage_of(type(error))[:30])
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if (code := frame.f_code).co_filename in files:
-            problem.file, problem.line, problem.function = code.co_filename, line or 0, code.co_name[:80]
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [
+        (f.f_code.co_filename, line or 0, f.f_code.co_name[:80]) for f, line in frames if f.f_code.co_filename in files
+    ]
+    if isinstance(error, RecursionError) and places:
+        # The stack may run out on any line. The call that fills it stands there most often.
+        (place, count), *_ = Counter(reversed(places)).most_common()
+        places, problem.recurs = [place], count > 10
+    if places:
+        problem.file, problem.line, problem.function = places[-1]
     traceback.clear_frames(error.__traceback__)  # they may hold all the memory that there is
     if isinstance(error, NameError | ImportError | AttributeError) and (lacking := _LACKING.search(problem.message)):
         problem.lacks = lacking[1]

@@ -13,7 +13,7 @@ from typing import Any
 from autograder.files.text import sendable
 from autograder.protocol import messages
 from autograder.protocol.channel import Channel
-from autograder.worker.loader import plan
+from autograder.worker.loader import plan, study
 from autograder.worker.runner import Runner
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EEXIST, errno.EISDIR, errno.ENOTDIR)
@@ -41,7 +41,12 @@ def _handler(channel: Channel, setup: messages.Setup) -> Callable[[Any], Any]:
         return Kernel(channel, setup).answer
     if setup:
         return Runner(channel, setup).answer
-    return lambda request: plan(request) if isinstance(request, messages.Prepare) else _find_gaps(request)
+    handlers: dict[type, Callable[[Any], Any]] = {
+        messages.Prepare: plan,
+        messages.Study: study,
+        messages.Probe: _find_gaps,
+    }
+    return lambda request: handlers[type(request)](request)
 
 
 def serve_standard_streams() -> None:

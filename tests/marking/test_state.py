@@ -208,3 +208,9 @@ def test_a_test_can_insist_on_a_flat_array(assignment, verdict):
     marker = assignment("def f(): return np.ones(2)", "expect.using(close(same_shape=True)).f()")
     assert verdict(marker, "def f(): return [1, 1]") == ""
     assert "got shape (1, 2)" in verdict(marker, "def f(): return np.ones((1, 2))")
+
+
+def test_a_test_can_ask_for_the_very_arrays_of_a_list(assignment, verdict):
+    marker = assignment("def f(g): g[0] *= 2", "expect.changing('g', items=True).f([np.ones(2)])")
+    assert verdict(marker, "def f(g): g[0][:] = 2") == ""
+    assert "as it was before" in verdict(marker, "def f(g): g[0] = g[0] * 2")

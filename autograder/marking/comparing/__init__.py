@@ -94,6 +94,7 @@ def parts(*comparisons: Comparison) -> Comparison:
         if mismatches:
             raise min(mismatches, key=lambda mismatch: ("type", "shape", "values").index(mismatch.kind))
 
+    vars(compare)["parts"] = comparisons
     vars(compare)["free_parts"] = [index for index, part in enumerate(comparisons) if hasattr(part, "is_free")]
     return equivalence(compare) if all(map(is_equivalence, comparisons)) else compare
 

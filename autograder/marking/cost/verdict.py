@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from autograder.marking.cost.bounds import evaluate
+from autograder.marking.cost.repetition import repeating
 from autograder.model.results import Failure, Growth, Place
 from autograder.protocol.messages import BYTES_IN_A_NUMBER, LARGEST, PEAK, Quantity, Reading, is_loop, locate
 
@@ -192,7 +193,11 @@ class Judge:
             lesson = f": about {order}, and {self.bound} is asked"
         else:
             lesson = f", but {self.bound} allows {_times(self._ratio(len(counts) - 1))}"
-        return Verdict(Failure("cost", f"{effect} when {cause}{lesson}.", place), growth=self._growth(counts, place))
+        message = f"{effect} when {cause}{lesson}."
+        repeats = repeating(site, *readings[-2:]) if self.quantity in ("work", "fits") else ""
+        if loop := self.place(*locate(repeats)):
+            message += f" The {'loop' if is_loop(repeats) else 'recursive call'} on line {loop.line} repeats that work."
+        return Verdict(Failure("cost", message, place, loop=loop), growth=self._growth(counts, place))
 
     def _growth(self, counts: list[int], place: Place | None) -> Growth:
         variable, reached = self.growing[0], range(len(counts))

@@ -72,6 +72,8 @@ class Hooks:
             return last[1]
         function = callee.__func__ if type(callee) is MethodType else callee
         if type(function) is FunctionType and function.__code__.co_filename in self._files:
+            if not self.tally.follows_memory:
+                self.tally.calls[site, function.__code__] += 1
             return callee
         self._rule.permit(callee)
         if type(callee) in _INDIRECT and (direct := self._direct(site, callee)) is not None:

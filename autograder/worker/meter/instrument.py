@@ -6,7 +6,8 @@ Each place that reports is a *site*.
 import ast
 from typing import Any
 
-from autograder.protocol.messages import LOOP, site_at
+from autograder.protocol.messages import FUNCTION, LOOP, site_at
+from autograder.source.syntax import first_line
 from autograder.worker.guard.library_rule import HOOK, PERMIT
 
 
@@ -18,6 +19,10 @@ def instrument(statement: ast.stmt, file: str) -> ast.Module:
 def instrument_made(tree: ast.AST, file: str) -> Any:
     """The same for code that a statement makes, whose sites must not be mistaken for that statement's."""
     return ast.fix_missing_locations(_Rewriter(file, "made ").visit(tree))
+
+
+def _label(kind: str, node: ast.stmt | ast.expr) -> str:
+    return f"{kind}{first_line(node)}-{node.end_lineno} "
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -44,7 +49,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_For(self, node: ast.For | ast.While) -> ast.AST:
         self.generic_visit(node)
-        node.body.insert(0, self.statement("tick", node, label=LOOP))
+        node.body.insert(0, self.statement("tick", node, label=_label(LOOP, node)))
         if isinstance(node, ast.For):
             node.iter = self.hook("looped", node.iter, node.iter)
         return node
@@ -53,7 +58,9 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         self.generic_visit(node)
-        node.body.insert(ast.get_docstring(node) is not None, self.statement("tick", node))
+        node.body.insert(
+            ast.get_docstring(node) is not None, self.statement("tick", node, label=_label(FUNCTION, node))
+        )
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
@@ -61,11 +68,14 @@ class _Rewriter(ast.NodeTransformer):
         node.body = ast.copy_location(ast.BoolOp(ast.And(), [self.hook("tick", node), node.body]), node.body)
         return node
 
-    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+    def visit_ListComp(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> ast.AST:
         self.generic_visit(node)
-        node.ifs.insert(0, self.hook("tick", node.iter, label=LOOP))
-        node.iter = self.hook("looped", node.iter, node.iter)
+        for loop in node.generators:
+            loop.ifs.insert(0, self.hook("tick", loop.iter, label=_label(LOOP, node)))
+            loop.iter = self.hook("looped", loop.iter, loop.iter)
         return node
+
+    visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)

@@ -8,8 +8,9 @@ import tracemalloc
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator
+from types import CodeType
 
-from autograder.protocol.messages import BYTES_IN_A_NUMBER, LARGEST, PEAK, Order, Reading
+from autograder.protocol.messages import BYTES_IN_A_NUMBER, LARGEST, PEAK, Order, Reading, lines_of, site_at
 from autograder.worker import randomness
 
 _STEPS_BETWEEN_LOOKS = 64
@@ -28,6 +29,7 @@ class Tally:
         self.order = order
         self.work: dict[str, int] = defaultdict(int)
         self.fits: dict[str, int] = defaultdict(int)
+        self.calls: dict[tuple[str, CodeType], int] = defaultdict(int)
         self.counts_steps = bool(order and order.quantity == "steps")
         """Then `work` takes only the turns of Python's loops and the calls of its functions."""
         self._outside = 0
@@ -128,6 +130,9 @@ class Tally:
 
     def reading(self) -> Reading:
         reading = Reading(self._counts(), self.steps, self.stopped, self.unmodelled, self.in_blocks)
+        reading.turns = {site: count for site, count in self.work.items() if lines_of(site)}
+        for (site, code), count in self.calls.items():
+            reading.calls[site, site_at(code.co_filename, code.co_firstlineno, "")] = count
         if self.order and self.order.quantity == "memory":
             if tracemalloc.get_object_traceback(self._witness) is None:
                 self.disturb("")

@@ -1,0 +1,200 @@
+"""Marks one submission: every question, and then, for those that failed, follow-through and the tutor."""
+
+import contextlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from autograder.files import packages
+from autograder.marking import session
+from autograder.marking.comparing.containers import form_of, handles_in
+from autograder.marking.evidence import Evidence
+from autograder.marking.follow_through import called_by, is_worth_repeating, own_names, replaceable, verdict_of
+from autograder.marking.loading import Loading
+from autograder.marking.proxy import Proxy
+from autograder.marking.recording import Case, Question, Recording
+from autograder.marking.reins import Overtime, reined
+from autograder.marking.scoring import Upstream, doubts, is_due, score
+from autograder.marking.solution import Solution
+from autograder.marking.trial import Trial
+from autograder.marking.tutor.tutor import Tutor
+from autograder.marking.understudy import Understudy
+from autograder.model.assignment import Settings
+from autograder.model.results import QuestionResult
+from autograder.protocol.messages import Studied
+
+_MAX_TRACES = 3
+
+
+@dataclass
+class _Attempt:
+    result: QuestionResult
+    evidence: list[Evidence]
+    trials: list[Trial]
+    """Kept only if one failed."""
+    obstacles: list[str]
+    tampering: str
+    upstream: Upstream = field(default_factory=Upstream)
+
+
+@dataclass
+class Sitting:
+    loading: Loading
+    recording: Recording
+    settings: Settings
+    tests: dict[str, pytest.Function]
+    questions: list[Question]
+    """All that could be marked."""
+    solution: Solution | None
+    """Without it, nothing is followed through."""
+    _attempts: dict[str, _Attempt] = field(default_factory=dict)
+
+    def mark(self, wanted: list[Question], explains: bool) -> tuple[list[QuestionResult], list[str]]:
+        """Also gives the reasons for review."""
+        for question in wanted:
+            self._attempt(question)
+        failed = [question for question in wanted if not self._attempts[question.id].result.passed]
+        if explains and not self.loading.submission.unreadable:
+            for question in sorted(failed, key=self._depth):
+                self._look_again(question)
+        attempts = [self._attempts[question.id] for question in wanted]
+        review = [
+            d for a in attempts for d in doubts(a.result, a.upstream.carried or a.evidence, a.obstacles, a.tampering)
+        ]
+        return [attempt.result for attempt in attempts], review
+
+    @cached_property
+    def _studied(self) -> Studied:
+        return self.loading.study([*self.recording.names, *self.recording.removed])
+
+    def _needed(self, question: Question) -> QuestionResult | None:
+        return self._attempts[question.needs].result if question.needs else None
+
+    def _start(self, question: Question) -> None:
+        settings = self.settings
+        allowed = [*settings.allow_in.get(question.id, []), *settings.allow_in.get(question.needs, [])]
+        self.loading.start_question(
+            [*settings.allow, *packages.import_names(settings.requires), *allowed], question.metered
+        )
+
+    def _run(self, case: Case, proxy: Proxy, understudy: Understudy | None = None) -> tuple[Trial, Evidence]:
+        trial = Trial(case, proxy, self.recording.supplies, understudy)
+        return trial, trial.evidence(session.run(self.tests[case.id], trial))
+
+    def _attempt(self, question: Question) -> _Attempt:
+        self._start(question)
+        needed, loading, trials, evidence = self._needed(question), self.loading, [], list[Evidence]()
+        for case in question.cases:
+            if is_due(question, case, evidence, needed):
+                trial, found = self._run(case, Proxy(loading, case.hidden))
+                trials.append(trial)
+                evidence.append(found)
+        result = score(question, evidence, needed)
+        attempt = _Attempt(result, evidence, [] if result.passed else trials, loading.obstacles, loading.tampering)
+        self._attempts[question.id] = attempt
+        return attempt
+
+    def _depth(self, question: Question) -> int:
+        """Puts a question after those whose functions it calls, and no earlier than the one that it needs."""
+        needed = (self._depth(other) for other in self.questions if other.id == question.needs)
+        return max([len(called_by(question, self.recording, self._studied.calls)), *needed])
+
+    def _look_again(self, question: Question) -> None:
+        attempt, needed = self._attempts[question.id], self._needed(question)
+        has_run = {found.case.id for found in attempt.evidence}
+        if any(c.id not in has_run and is_due(question, c, attempt.evidence, needed) for c in question.cases):
+            attempt = self._attempt(question)  # what it needs has gained points
+        if any(found.failure for found in attempt.evidence):
+            failing, in_public, suspects = self._failing(question, attempt)
+            self._start(question)
+            attempt.upstream = Upstream(failing, in_public)
+            if not question.metered:
+                attempt.evidence = self._tutored(question, attempt)
+            if self.solution and suspects:
+                self._follow_through(question, attempt, self.solution, suspects)
+        attempt.result = score(question, attempt.evidence, needed, attempt.upstream)
+
+    def _failing(self, question: Question, attempt: _Attempt) -> tuple[list[str], list[str], list[str]]:
+        """The functions that it calls which are wrong, which public tests show to be, and which may be to blame."""
+        failing, in_public, suspects = [], [], []
+        is_slow = any(found.failure and found.failure.kind in ("cost", "limit") for found in attempt.evidence)
+        for name in called_by(question, self.recording, self._studied.calls):
+            about = [other for other in self.questions if own_names(other, self.recording) == [name]]
+            # `check` may have been asked for one question alone.
+            own = [(self._attempts.get(q.id) or self._attempt(q)).result for q in about if not (q.needs or q.metered)]
+            further = [
+                self._attempts[q.id].result for q in about if q.id in self._attempts and (is_slow or not q.metered)
+            ]
+            if not all(result.passed for result in own):
+                failing.append(name)
+            if not all(result.public_part().passed for result in own):
+                in_public.append(name)
+            if not all(result.passed for result in further) or name in self.recording.removed:
+                suspects.append(name)
+        return failing, in_public, suspects
+
+    def _tutored(self, question: Question, attempt: _Attempt) -> list[Evidence]:
+        tutor, studied = Tutor(self.loading, attempt.trials, attempt.evidence), self._studied
+        flaws = [flaw for name in own_names(question, self.recording) for flaw in studied.flaws.get(name, [])]
+        tutor.read([flaw for flaw in flaws if (flaw.kind, flaw.function, flaw.name) not in self.recording.harmless])
+        if attempt.upstream.in_public and not self.solution:
+            return tutor.findings()  # its values would show another function's mistake
+        shown = {alike[0].id for alike in attempt.result.failures()[:_MAX_TRACES]}
+        for case in question.cases:
+            if case.id in shown and not case.hidden:
+                tutor.trace(case, studied.loops, lambda case, proxy: self._run(case, proxy)[1])
+        tutor.echo(self._is_valid)
+        tutor.diagnose()
+        return tutor.findings()
+
+    def _is_valid(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> bool:
+        if not self.solution:
+            return True
+        function, limits = vars(self.solution.module)[name], self.settings.limits
+        with contextlib.suppress(Exception, Overtime), reined(limits.memory_mb) as allow, np.errstate(all="raise"):
+            allow(limits.seconds)
+            self.solution.run(lambda: function(*args, **kwargs))
+            return True
+        return False
+
+    def _follow_through(self, question: Question, attempt: _Attempt, solution: Solution, suspects: list[str]) -> None:
+        own, calls, needed = own_names(question, self.recording), self._studied.calls, self._needed(question)
+        names = replaceable(
+            suspects, own, self.recording, lambda name: {*calls.get(name, ()), *solution.graph.reach(name)}
+        )
+        if not (names := [name for name in names if callable(vars(solution.module).get(name))]):
+            return
+        recorded = [
+            answer for other in self.questions for case in other.cases if not case.metered for answer in case.answers
+        ]
+        understudy = Understudy(solution, names, recorded, self._forms())
+        first, carried = {found.case.id: found for found in attempt.evidence}, list[Evidence]()
+        with contextlib.closing(self.loading.aside(names)) as loading:
+            for case in question.cases:
+                before = first.get(case.id)
+                if (before and not before.failure) or not is_worth_repeating(case, own):
+                    carried += filter(None, [before])
+                elif is_due(question, case, carried, needed):
+                    _, second = self._run(case, Proxy(loading, hidden=True), understudy)
+                    carried.append(verdict_of(second, before))
+        attempt.tampering = attempt.tampering or loading.tampering
+        given = [name for name in names if name in understudy.used]
+        upstream = attempt.upstream
+        if not given:  # the code never got to them
+            attempt.upstream = Upstream([], upstream.in_public)
+            return
+        carried = [found if found is first.get(found.case.id) else replace(found, given=given) for found in carried]
+        upstream = replace(upstream, given=given, carried=carried)
+        if score(question, carried, needed).score >= attempt.result.score:
+            attempt.upstream = upstream
+
+    def _forms(self) -> dict[str, Any]:
+        """The containers in which the student's failing functions answer, since their callers count on those."""
+        exchanges = (e for attempt in self._attempts.values() for trial in attempt.trials for e in trial.exchanges)
+        answers = (e for e in exchanges if e.got is not None and e.call.mode == "call")
+        first = {e.call.name: e.got for e in reversed([*answers])}
+        return {name: form_of(got) for name, got in first.items() if not handles_in(got)}
