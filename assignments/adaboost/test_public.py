@@ -15,9 +15,10 @@ ROUND_3 = np.array([1, 5, 5, 1, 1, 6, 1]) / 20
 
 @question("best_stump")
 def test_stump_by_hand(expect):
-    """Finds the worked example's first stump, and its opposite when the labels are swapped."""
+    """Finds the worked example's first stump, its opposite when the labels are swapped, and one in a narrow gap."""
     expect.using(same_predictions).best_stump(POINTS, LABELS, ROUND_1)
     expect.using(same_predictions).best_stump(POINTS, -LABELS, ROUND_1)
+    expect.using(same_predictions).best_stump(column(0, 1, 1.001, 50), np.array([-1, -1, 1, 1]), np.full(4, 0.25))
 
 
 @question("best_stump", hint="The error is the total weight of the wrong rows, not their number.")
@@ -36,12 +37,12 @@ def test_stump_repeated_values(expect):
 
 @question("stump_weight")
 def test_weight_by_hand(expect):
-    """Weights the worked example's three stumps."""
-    for error in (1 / 7, 1 / 6, 1 / 5):
+    """Weights the worked example's three stumps, and one that is worse than a coin toss."""
+    for error in (1 / 7, 1 / 6, 1 / 5, 3 / 4):
         expect.using(close(atol=1e-4)).stump_weight(error)
 
 
-@question("stump_weight", hint="The formula divides by the error. Keep the error away from 0.")
+@question("stump_weight", hint="An error of 0.5 gives a weight of 0. An error of 0 needs a finite, positive one.")
 def test_weight_extremes(expect, student):
     """Gives a coin toss no say, and a perfect stump a finite one."""
     expect.using(close(atol=1e-4)).stump_weight(0.5)
@@ -69,17 +70,20 @@ def test_boost_by_hand(expect):
 
 @question("AdaBoost")
 def test_boost_votes(expect, student):
-    """Three stumps outvote each other's mistakes, and fit returns the model."""
-    fitted(expect, POINTS, LABELS, 3).predict(POINTS)
+    """Three stumps outvote each other's mistakes, a second fit starts afresh, and fit returns the model."""
+    model = fitted(expect, POINTS, LABELS, 3)
+    model.predict(POINTS)
+    model.fit(POINTS, -LABELS)
+    model.using(SCORES).decision_function(POINTS)
     model = student.AdaBoost(3)
     assert model.fit(POINTS, LABELS) == model, "fit should end with `return self`."
 
 
-@question("AdaBoost", hint="Run every round, even once all the training rows are labelled rightly.")
+@question("AdaBoost", hint="Each of the n_rounds rounds adds a stump, and predict is the sign of their weighted vote.")
 def test_boost_many_rounds(expect):
-    """Scores and labels 24 rows after 5 rounds and after 40."""
+    """Scores and labels 24 rows after 6 rounds and after 40."""
     X, y = hard_table()
-    for rounds in (5, 40):
+    for rounds in (6, 40):
         model = fitted(expect, X, y, rounds)
         model.using(SCORES).decision_function(X)
         model.predict(X)

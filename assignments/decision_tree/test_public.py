@@ -9,6 +9,10 @@ from autograder.testing import column, question
 POINTS = np.array([[1.0, 1], [2, 4], [3, 7], [4, 3], [5, 5], [6, 8], [7, 6], [8, 2]])
 LABELS = np.array([0, 0, 0, 1, 1, 0, 1, 1])
 
+# Label -1 fills a band of feature 0, but for one row that only feature 1 sets apart.
+BAND = np.array([[1.0, 0], [2, 0], [3, 0], [4, 0], [4, 1], [5, 0], [6, 0], [7, 0]])
+BAND_LABELS = np.array([5, 5, 5, -1, 5, -1, 5, 5])
+
 CORNERS = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
 AND, OR, XOR = np.array([0, 0, 0, 1]), np.array([0, 1, 1, 1]), np.array([0, 1, 1, 0])
 
@@ -52,9 +56,10 @@ def test_gain_many_children(expect):
 
 @question("best_split")
 def test_split_by_hand(expect):
-    """Finds the best split of the worked example, whichever column holds it."""
+    """Finds the best split of the worked example, whichever column holds it, and one in a narrow gap."""
     expect.using(same_groups).best_split(POINTS, LABELS)
     expect.using(same_groups).best_split(POINTS[:, ::-1].copy(), LABELS)
+    expect.using(same_groups).best_split(column(0, 1, 1.001, 50), np.array([0, 0, 1, 1]))
 
 
 @question("best_split", hint="Rows with the same value always go to the same side.")
@@ -80,7 +85,7 @@ def test_split_iris(expect, data):
     expect.using(same_groups).best_split(table[:, :-1], table[:, -1].astype(int))
 
 
-@question("DecisionTree")
+@question("DecisionTree", points=0.5)
 def test_tree_returns_itself(student):
     """fit returns the tree, so that calls can be chained."""
     tree = student.DecisionTree()
@@ -100,14 +105,25 @@ def test_tree_logic(expect, student):
     assert len(set(tree.predict(CORNERS))) == 1, "No split of XOR gains anything, so the root should be a leaf."
 
 
-@question("DecisionTree", hint="max_depth counts questions: a tree of depth 1 asks one.")
+@question("DecisionTree", points=0.5, hint="A feature may be split again further down, and labels are any integers.")
+def test_tree_band(expect):
+    """Splits one feature twice, to cut out a band of label -1."""
+    tree = expect.DecisionTree()
+    tree.fit(BAND, BAND_LABELS)
+    tree.predict(BAND)
+
+
+@question("DecisionTree", hint="A tree of depth 1 asks one question, and a leaf gives the majority label of its rows.")
 def test_tree_depth(expect):
-    """Grows the worked example to depths 1 and 2."""
+    """Grows the worked example to depths 1 and 2, and a stump with a mixed leaf."""
     for max_depth in (1, 2):
         tree = expect.DecisionTree(max_depth=max_depth)
         tree.fit(POINTS, LABELS)
         tree.predict(POINTS)
         tree.predict(np.array([[0.0, 9], [9, 9], [9, 0]]))
+    tree = expect.DecisionTree(max_depth=1)
+    tree.fit(column(1, 2, 3, 4, 5, 6, 7, 8), np.array([0, 1, 1, 1, 0, 0, 0, 0]))
+    tree.predict(column(1, 3, 7))
 
 
 @question("DecisionTree", hint="A node with exactly min_samples_split rows may still split.")
@@ -119,11 +135,15 @@ def test_tree_small_nodes(expect):
         tree.predict(POINTS)
 
 
-@question("DecisionTree", hint="Weight each split's gain by the rows that reach it, then scale the totals to sum to 1.")
+@question(
+    "DecisionTree", hint="Add up rows times gain over each feature's splits in the latest fit, and scale to sum to 1."
+)
 def test_tree_importances(expect):
-    """Shares the credit between the worked example's two features."""
+    """Shares the credit between the worked example's two features, and afresh after a second fit."""
     tree = expect.DecisionTree()
     tree.fit(POINTS, LABELS)
+    tree.feature_importances()
+    tree.fit(BAND, (BAND_LABELS > 0).astype(int))
     tree.feature_importances()
 
 

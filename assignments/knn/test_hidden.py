@@ -86,14 +86,14 @@ def test_top_k_repeated_rows(expect, rng):
     expect.using(ties_in_any_order(dict(enumerate(distances.tolist())))).top_k(X[copies], query, 11)
 
 
-@question("top_k", hint="np.argpartition does not sort what it selects, though on small inputs it may seem to.")
+@question("top_k", hint="All k rows must be in order. A partition or a heap may look sorted only while it is small.")
 def test_top_k_large_k(expect, rng):
     """Keeps hundreds of neighbours in order."""
     expect.top_k(*points_around(rng, 1100, 4), 300)
     expect.top_k(*points_around(rng, 900, 2), 610)
 
 
-@question("top_k", hint="np.argpartition puts only the position that you name in its place, counting from 0.")
+@question("top_k", hint="Check a small k among hundreds of rows. If you partition, positions count from 0.")
 def test_top_k_many_rows(expect, rng):
     """Picks a few neighbours out of many rows."""
     for k in (1, 2, 1, 20, 1):  # a selection that is one place off shows most often at k = 1
@@ -176,7 +176,7 @@ def test_predict_extremes(expect, rng):
     expect.knn_predict(X_new[:1], X_train, y_train, 19)
 
 
-@question("knn_predict", hint="Use the features as they are given, without scaling them.")
+@question("knn_predict")
 def test_predict_defaults(expect, rng, data):
     """Predicts defaults from balance and income."""
     table = data.array("default")

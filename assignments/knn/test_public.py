@@ -32,7 +32,7 @@ def test_top_k_equal_distances(expect):
     expect.using(ranking).top_k(column(9, 2, 1, -2, 5), np.array([0.0]), 3)
 
 
-@question("top_k", hint="np.argpartition does not sort what it selects, though on small inputs it may seem to.")
+@question("top_k", hint="All k rows must be in order. A partition or a heap may look sorted only while it is small.")
 def test_top_k_long_ranking(expect, rng):
     """Keeps 300 of 1,000 rows in order."""
     expect.top_k(*points_around(rng, 1000, 3), 300)
@@ -63,39 +63,43 @@ def test_predict_worked_example(expect):
     expect.knn_predict(query, POINTS, LABELS, 7)
 
 
-@question("knn_predict", hint="Labels are any integers: they may be negative, and there may be more than two.")
+@question("knn_predict", hint="Labels are any integers, negative ones included, and K may be as large as n.")
 def test_predict_any_labels(expect):
-    """Takes a vote among labels -1, 4 and 9."""
+    """Takes a vote among labels -1, 4 and 9, by three rows and by all nine."""
     X_train = column(0, 1, 2, 10, 11, 12, 20, 21, 22)
     y_train = np.array([9, -1, -1, 4, 4, 9, 9, -1, 9])
     expect.knn_predict(column(0.2, 11.8, 21.1), X_train, y_train, 3)
+    expect.knn_predict(column(0.2, 11.8), X_train, y_train, 9)
 
 
 @question("knn_predict")
 def test_predict_several_features(expect, rng):
     """Labels a batch of rows with three features, with K = 5 and with the default K."""
-    X_new, X_train, y_train = rng.normal(size=(10, 3)), rng.normal(size=(24, 3)), rng.integers(2, size=24)
+    X_new, X_train, y_train = rng.normal(size=(16, 3)), rng.normal(size=(24, 3)), rng.integers(2, size=24)
     expect.knn_predict(X_new, X_train, y_train, 5)
     expect.knn_predict(X_new, X_train, y_train)
 
 
 @question("knn_regress")
 def test_regress_by_hand(expect):
-    """Averages three neighbours on a line."""
-    expect.knn_regress(column(0.9, 7), column(0, 1, 2, 6, 9), np.array([1.0, 2, 9, 4, -1]), 3)
+    """Averages three neighbours on a line, and then all five rows."""
+    for K in (3, 5):
+        expect.knn_regress(column(0.9, 7), column(0, 1, 2, 6, 9), np.array([1.0, 2, 9, 4, -1]), K)
 
 
-@question("knn_regress", hint="The mean of integers need not be an integer.")
+@question("knn_regress", hint="Both features count in the distance, and a mean of integers need not be an integer.")
 def test_regress_integer_targets(expect):
     """Averages integer targets in the plane."""
-    expect.knn_regress(np.array([[0.1, 1.2], [1.9, 2.4], [1, -2]]), POINTS, np.array([3, 8, 1, 0, 5, 7, 2, 9]), 2)
+    expect.knn_regress(
+        np.array([[0.1, 1.2], [1.9, 2.4], [1, -2], [-2, -1]]), POINTS, np.array([3, 8, 1, 0, 5, 7, 2, 9]), 2
+    )
 
 
 @question("min_max_scale")
 def test_scale_by_hand(expect):
     """Scales new rows by the training range, even when they lie outside it."""
     X_train = np.array([[2.0, 100], [4, 500], [10, 300]])
-    expect.min_max_scale(X_train, np.array([[6.0, 200], [14, 0], [2, 500], [4, 300]]))
+    expect.min_max_scale(X_train, np.array([[6.0, 200], [14, 0], [3, 500], [4, 300]]))
 
 
 @question("min_max_scale")
@@ -108,25 +112,25 @@ def test_scale_constant_column(expect):
 def noisy_line():
     """Class 0 on the left and class 1 on the right, but for one stray label at 2.
 
-    Validation accuracy is 2/3 at k = 1, perfect at k = 3 and k = 5, and 2/3 at k = 9.
+    Validation accuracy is 3/5 at k = 1, 4/5 from k = 3 to k = 7, and 2/5 at k = 9.
     """
     X_train, y_train = column(0, 1, 2, 3, 4, 10, 11, 12, 13), np.array([0, 0, 1, 0, 0, 1, 1, 1, 1])
-    return X_train, y_train, column(2.1, 10.4, 12.2), np.array([0, 1, 1])
+    return X_train, y_train, column(0.6, 2.1, 10.4, 11.4, 12.2), np.array([0, 0, 1, 0, 1])
 
 
 @question("choose_k")
 def test_choose_by_hand(expect):
     """Picks the k that outvotes a stray label without drowning a class."""
-    expect.choose_k(*noisy_line(), [1, 3, 9])
-    expect.choose_k(*noisy_line(), [1, 9, 5])
+    expect.choose_k(*noisy_line(), [1, 9, 3])
+    expect.choose_k(*noisy_line(), [1, 5, 9])
     expect.choose_k(*noisy_line(), [9, 5])
 
 
 @question("choose_k")
 def test_choose_tie(expect):
     """Picks the smallest of equally accurate values, wherever it stands in ks."""
-    expect.choose_k(*noisy_line(), [9, 5, 3, 1])
-    expect.choose_k(*noisy_line(), [9, 1])
+    expect.choose_k(*noisy_line(), [9, 5, 7, 3, 4, 1])
+    expect.choose_k(*noisy_line(), [7, 5])
     expect.choose_k(*noisy_line(), [3, 5])
 
 

@@ -24,6 +24,17 @@ def _even(n):
     return np.full(n, 1 / n)
 
 
+def _midway(X, stump):
+    """The same stump, with its threshold in the middle of the gap. A hint needs the student's own threshold."""
+    feature, threshold, *rest = stump
+    above = X[X[:, feature] > threshold, feature]
+    return feature, (threshold + above.min()) / 2 if len(above) else threshold, *rest
+
+
+def _with_row_share(X, y, stump):
+    return *stump[:3], np.mean(solution._ask(X, *stump[:3]) != y)
+
+
 # best_stump
 
 
@@ -57,6 +68,45 @@ def cuts_equal_values(X, y, w):
 @mistake(of="best_stump", hint="Evenly spaced thresholds can miss the best gap. Take the candidates from the data.")
 def threshold_grid(X, y, w):
     return _best(_stumps(X, y, w, thresholds=lambda values: np.linspace(values.min(), values.max(), 100)))
+
+
+@mistake(of="best_stump", hint="Your error counts every row equally. Where does your code use w?")
+def ignores_weights_midway(X, y, w):
+    return _midway(X, solution.best_stump(X, y, _even(len(y))))
+
+
+@mistake(of="best_stump", hint="You try polarity +1 alone. The positive rows may lie below the threshold.")
+def one_polarity_midway(X, y, w):
+    return _midway(X, _best(_stumps(X, y, w, polarities=[1])))
+
+
+@mistake(of="best_stump", hint="Your polarity is the prediction below the threshold. It should be the one above.")
+def polarity_backwards_midway(X, y, w):
+    return _midway(X, solution.best_stump(X, -y, w))
+
+
+@mistake(of="best_stump", hint="The stump is right, but its error is divided by n. The weights already sum to 1.")
+def error_over_n(X, y, w):
+    *stump, error = solution.best_stump(X, y, w)
+    return *stump, error / len(y)
+
+
+@mistake(of="best_stump", hint="The stump is right, but its error is n times too small. The weights already sum to 1.")
+def error_over_n_midway(X, y, w):
+    return _midway(X, error_over_n(X, y, w))
+
+
+@mistake(
+    of="best_stump", hint="The stump is right, but you report the share of wrong rows. The error is their total weight."
+)
+def reports_row_share(X, y, w):
+    return _with_row_share(X, y, solution.best_stump(X, y, w))
+
+
+@mistake(of="best_stump", hint="You flip the polarity, but report the error from before the flip.")
+def flips_without_the_error(X, y, w):
+    feature, threshold, polarity, error = _midway(X, solution.best_stump(X, y, w))
+    return feature, threshold, polarity, error if polarity == 1 else 1 - error
 
 
 # best_stump_time
@@ -126,6 +176,36 @@ def zero_at_zero(error):
     return solution.stump_weight(error) if error else 0.0
 
 
+@mistake(
+    of="stump_weight", hint="An error of 0 makes you divide by zero. A perfect stump needs a large but finite weight."
+)
+def raises_at_zero(error):
+    return 0.5 * np.log((1 - error) / error)
+
+
+@mistake(of="stump_weight", hint="This is half of the odds themselves. The logarithm is missing.")
+def no_logarithm(error):
+    return 0.5 * (1 - error) / max(error, 1e-10)
+
+
+@mistake(of="stump_weight", hint="You divide by the error after taking the logarithm. Check your brackets.")
+def divides_after_the_logarithm(error):
+    return 0.5 * np.log(1 - error) / max(error, 1e-10)
+
+
+@mistake(of="stump_weight", hint="The 1/2 is inside your logarithm. It should multiply the result.")
+def half_inside(error):
+    return 2 * solution.stump_weight(error) - np.log(2)
+
+
+@mistake(
+    of="stump_weight",
+    hint="A stump that is worse than a coin toss gets 0 from you. The formula gives it a negative weight.",
+)
+def never_negative(error):
+    return max(solution.stump_weight(error), 0.0)
+
+
 # update_weights
 
 
@@ -147,6 +227,32 @@ def only_wrong_rows(w, alpha, y, y_pred):
 @mistake(of="update_weights", hint="The old weights are forgotten. Each new weight is a multiple of the old one.")
 def forgets_old_weights(w, alpha, y, y_pred):
     return solution.update_weights(_even(len(w)), alpha, y, y_pred)
+
+
+@mistake(
+    of="update_weights",
+    hint="The weights come back as they were. Each row needs its own factor, by whether it was right.",
+)
+def unchanged(w, alpha, y, y_pred):
+    return w
+
+
+@mistake(of="update_weights", hint="The wrong rows gain far too much: your exponent is twice what it should be.")
+def twice_the_exponent(w, alpha, y, y_pred):
+    return solution.update_weights(w, 2 * alpha, y, y_pred)
+
+
+@mistake(
+    of="update_weights",
+    hint="Your factor follows the prediction alone. It depends on whether prediction and label agree.",
+)
+def by_prediction_alone(w, alpha, y, y_pred):
+    return solution.update_weights(w, alpha, np.ones_like(y), y_pred)
+
+
+@mistake(of="update_weights", hint="You divide the new weights by n. Divide them by their own total.")
+def divides_by_n(w, alpha, y, y_pred):
+    return w * np.exp(-alpha * y * y_pred) / len(w)
 
 
 # AdaBoost
@@ -204,6 +310,50 @@ class KeepsOldStumps(solution.AdaBoost):
         super().fit(X, y)
         self._stumps, self._alphas = stumps + self._stumps, alphas + self._alphas
         return self
+
+
+@mistake(of="AdaBoost", hint="decision_function gives only the signs. It should give the weighted sums themselves.")
+class ScoresAreSigns(solution.AdaBoost):
+    def decision_function(self, X):
+        return np.sign(super().decision_function(X))
+
+
+@mistake(of="AdaBoost", hint="Your score holds only the last stump's vote. Add up the votes of all the rounds.")
+class LastStumpOnly(solution.AdaBoost):
+    def decision_function(self, X):
+        return self._alphas[-1] * solution._ask(X, *self._stumps[-1])
+
+
+@mistake(
+    of="AdaBoost",
+    hint="Every stump votes +1 above its threshold in your score. Use the polarity that it was fitted with.",
+)
+class IgnoresPolarity(solution.AdaBoost):
+    def decision_function(self, X):
+        return np.dot(self._alphas, [solution._ask(X, *stump[:2], 1) for stump in self._stumps])
+
+
+@mistake(
+    of="AdaBoost", hint="Each round's weights reflect only the latest stump. Build them on those of the round before."
+)
+class RestartsWeights(solution.AdaBoost):
+    def fit(self, X, y):
+        self._stumps, self._alphas, w = [], [], _even(len(y))
+        for _ in range(self.n_rounds):
+            *stump, error = solution.best_stump(X, y, w)
+            self._stumps.append(stump)
+            self._alphas.append(solution.stump_weight(error))
+            w = solution.update_weights(_even(len(y)), self._alphas[-1], y, solution._ask(X, *stump))
+        return self
+
+
+@mistake(
+    of="AdaBoost",
+    hint="The scores are right, but predict gives every stump an equal vote. It is the sign of the score.",
+)
+class PlainMajority(solution.AdaBoost):
+    def predict(self, X):
+        return np.where(sum(solution._ask(X, *stump) for stump in self._stumps) > 0, 1, -1)
 
 
 # AdaBoost_time
