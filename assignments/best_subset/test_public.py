@@ -16,7 +16,7 @@ GENES = np.array(
 TRAIT = np.array([9.0, 10, 8, 5, 11, 2, 6, 7, 7, 7])
 
 
-@question("kfold_indices")
+@question("kfold_indices", hint="Validate on consecutive blocks of rows, unshuffled, and train on all the others.")
 def test_even_folds(expect):
     """Cuts six rows into three folds, and four rows into four."""
     expect.using(same_folds).kfold_indices(6, 3)
@@ -25,8 +25,9 @@ def test_even_folds(expect):
 
 @question("kfold_indices", hint="The first n % K folds each take one of the spare rows.")
 def test_uneven_folds(expect):
-    """Cuts eight rows into folds of 3, 3 and 2."""
+    """Cuts eight rows into folds of 3, 3 and 2, and ten into 3, 3, 2 and 2."""
     expect.using(same_folds).kfold_indices(8, 3)
+    expect.using(same_folds).kfold_indices(10, 4)
 
 
 @question("cv_mse")
@@ -44,9 +45,10 @@ def test_cv_three_genes(expect):
 
 @question("best_subset")
 def test_best_worked_example(expect):
-    """Picks the handout's best pair, wherever its columns stand."""
+    """Picks the handout's best pair, wherever its columns stand, and all three genes with three folds."""
     expect.best_subset(GENES, TRAIT)
     expect.best_subset(GENES[:, ::-1], TRAIT)
+    expect.best_subset(GENES, TRAIT, 3)
 
 
 @question("best_subset", hint="Search every size from 1 to d, both ends included.")
@@ -62,7 +64,7 @@ def test_sizes_worked_example(expect):
     expect.using(SAME_ERROR).mse_by_size(GENES, TRAIT)
 
 
-@question("mse_by_size", hint="Every call of cv_mse needs the K that you were given.")
+@question("mse_by_size", hint="Here K is 3, and the four sizes have 4, 6, 4 and 1 subsets.")
 def test_sizes_four_genes(expect, rng):
     """Averages over the subsets of four columns, with three folds."""
     expect.using(SAME_ERROR).mse_by_size(*expression(rng, 17, [2, 0, -1, 0]), 3)
@@ -79,6 +81,15 @@ def test_forward_worked_example(expect):
 def test_forward_does_not_stop(expect):
     """Returns exactly `size` columns, even if fewer would score better."""
     expect.forward_selection(GENES[:, [0, 2]], TRAIT, 2)
+
+
+@question("forward_selection", points=0.5, hint="Compare the candidates by cv_mse, with the K that you were given.")
+def test_forward_by_held_out_error(expect):
+    """Passes over a gene that fits the training rows but predicts badly, and follows K."""
+    stray = GENES.copy()
+    stray[1, 2] = 15  # gene 2 still has the lowest training error, but now the highest held-out error
+    expect.forward_selection(stray, TRAIT, 2)
+    expect.forward_selection(GENES[:, :2], TRAIT, 2, 10)
 
 
 @question("best_subset_time", needs="best_subset", hint="Columns (0, 2) and (2, 0) are one subset. Visit it once.")

@@ -42,7 +42,7 @@ def test_objective_worked_example(expect):
     expect.lasso_objective(np.array([3.0, -1]), 2.0, X, T)
 
 
-@question("lasso_objective", hint="Use X and t as they are given: no centring and no intercept.")
+@question("lasso_objective", hint="The error has one term for each row of X, and the penalty one for each weight.")
 def test_objective_wide(expect):
     """Scores a model with more features than rows."""
     expect.lasso_objective(np.array([1.0, -2, 0.5]), 0.5, np.array([[1.0, 2, 4], [0, -1, 2]]), np.array([2.0, 1]))
@@ -64,9 +64,10 @@ def test_step_other_shapes(expect):
 
 @question("ISTA")
 def test_ista_worked_example(expect):
-    """Follows the handout's example for one, two and three updates."""
+    """Follows the handout's example for one, two and three updates, and for 100 tiny ones."""
     for n_iter in (1, 2, 3):
         expect.ISTA(np.zeros(2), 2.0, 0.125, X, T, n_iter)
+    expect.ISTA(np.zeros(2), 2.0, 5e-8, X, T, 100)
 
 
 @question("ISTA")

@@ -46,9 +46,10 @@ def test_gradient_memory(cost):
 
 @question("gradient_descent")
 def test_descent_worked_example(expect):
-    """Follows the handout's example for one, two and three steps."""
+    """Follows the handout's example for one, two and three steps, and for 100 tiny ones."""
     for n_iter in (1, 2, 3):
         expect.gradient_descent(X, Y, 0.1, n_iter)
+    expect.gradient_descent(X, Y, 5e-8, 100)
 
 
 @question("gradient_descent")

@@ -47,7 +47,7 @@ def test_choice_worked_example(expect):
     expect.ridge_cv(X, Y, np.array([0.5, 4, 1, 0.25]))
 
 
-@question("ridge_cv", hint="Return the penalty itself, and choose it from the grid that you were given.")
+@question("ridge_cv", hint="The lowest leave-one-out error wins, wherever its penalty stands in the grid.")
 def test_choice_two_columns(expect):
     """Picks a mild penalty for a clear signal, and a heavy one for a target without one."""
     alphas = np.array([500, 0.05, 2, 30])
@@ -68,7 +68,7 @@ def test_r2_negative(expect):
     expect.using(CLOSE).r2_score(Y, np.array([7.0, 4, 2]))
 
 
-@question("ridge_pipeline", hint="Whatever you do to the columns of train, do to those of test, with the same numbers.")
+@question("ridge_pipeline", hint="Predict the column named target, in its own units, for each row of test in order.")
 def test_pipeline(expect, student, rng, data):
     """Predicts every tenth row of the admissions table, then a generated table whose target comes first."""
     table = data.table("admissions")

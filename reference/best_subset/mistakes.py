@@ -76,6 +76,34 @@ def trains_on_everything(n, K):
     return [(np.arange(n), fold) for _, fold in solution.kfold_indices(n, K)]
 
 
+@mistake(
+    of="kfold_indices",
+    hint="Your folds are all rounded up, which leaves the last too short. Sizes differ by at most 1.",
+)
+def rounds_the_size_up(n, K):
+    return _pairs(n, np.split(np.arange(n), np.arange(1, K) * -(-n // K)))
+
+
+@mistake(
+    of="kfold_indices",
+    hint="Your edges are multiples of n / K, rounded down, so later folds get the spare rows. The first ones should.",
+)
+def floor_edges(n, K):
+    return _pairs(n, np.split(np.arange(n), np.arange(1, K) * n // K))
+
+
+@mistake(
+    of="kfold_indices", hint="The sizes are right, but the folds overlap. Each one starts where the one before ends."
+)
+def starts_ignore_spare_rows(n, K):
+    return _pairs(n, [k * (n // K) + np.arange(n // K + (k < n % K)) for k in range(K)])
+
+
+@mistake(of="kfold_indices", hint="You train only on the rows before each fold. The rows after it belong there too.")
+def trains_on_earlier_rows(n, K):
+    return [(np.arange(fold[0]), fold) for _, fold in solution.kfold_indices(n, K)]
+
+
 # cv_mse
 
 
@@ -110,6 +138,33 @@ def last_fold_only(X, t, K=5):
     return _fold_errors(_with_ones(X), t, K)[-1].mean()
 
 
+@mistake(of="cv_mse", hint="This is the error on each fold's training rows. Measure it on the rows held out.")
+def scores_the_training_rows(X, t, K=5):
+    pairs = solution.kfold_indices(len(t), K)
+    return np.mean([_training_mse(X[train], t[train]) for train, _ in pairs])
+
+
+@mistake(of="cv_mse", hint="You take the square root of each fold's error. The score is the MSE, with no root.")
+def root_of_each_fold(X, t, K=5):
+    return np.mean([np.sqrt(errors.mean()) for errors in _fold_errors(_with_ones(X), t, K)])
+
+
+@mistake(of="cv_mse", hint="You add up the squared errors within a fold. Each fold's score is their mean.")
+def sums_within_folds(X, t, K=5):
+    return np.mean([errors.sum() for errors in _fold_errors(_with_ones(X), t, K)])
+
+
+@mistake(of="cv_mse", hint="This is the mean absolute error. Square the errors.")
+def absolute_errors(X, t, K=5):
+    return np.mean([np.sqrt(errors).mean() for errors in _fold_errors(_with_ones(X), t, K)])
+
+
+@mistake(of="cv_mse", hint="You fit on the small part of each pair and score on the large one. They are swapped.")
+def fits_the_validation_rows(X, t, K=5):
+    pairs = solution.kfold_indices(len(t), K)
+    return np.mean([_squared_errors(_with_ones(X), t, fold, train).mean() for train, fold in pairs])
+
+
 # best_subset
 
 
@@ -141,6 +196,31 @@ def best_of_five_folds(X, t, K=5):
     return solution.best_subset(X, t)
 
 
+@mistake(of="best_subset", hint="You seem never to try a column alone. Check where your range of sizes starts.")
+def never_one_column(X, t, K=5):
+    return min(_subsets(X, _all_sizes(X)[1:]), key=_scorer(X, t, K), default=[0])
+
+
+@mistake(of="best_subset", hint="This is the best subset's score. Return its column indices.")
+def returns_the_score(X, t, K=5):
+    return _scorer(X, t, K)(solution.best_subset(X, t, K))
+
+
+@mistake(of="best_subset", hint="The subset is right, but it comes with its score. Return the column indices alone.")
+def subset_and_score(X, t, K=5):
+    subset = solution.best_subset(X, t, K)
+    return subset, _scorer(X, t, K)(subset)
+
+
+@mistake(
+    of="best_subset",
+    hint="This is the best subset on the path of greedy search, which can miss the winner. Score them all.",
+)
+def greedy_subset(X, t, K=5):
+    order = solution.forward_selection(X, t, X.shape[1], K)
+    return sorted(min((order[:size] for size in _all_sizes(X)), key=_scorer(X, t, K)))
+
+
 # mse_by_size
 
 
@@ -167,6 +247,30 @@ def one_size_short(X, t, K=5):
 @mistake(of="mse_by_size", hint="These are the scores for five folds, but K is not 5 here. Do you pass it on?")
 def sizes_of_five_folds(X, t, K=5):
     return solution.mse_by_size(X, t)
+
+
+@mistake(of="mse_by_size", hint="These are training errors. Score each subset by cross-validation.")
+def training_errors(X, t, K=5):
+    return [np.mean([_training_mse(X[:, subset], t) for subset in _subsets(X, [size])]) for size in _all_sizes(X)]
+
+
+@mistake(of="mse_by_size", hint="Each mean includes the smaller subsets too. Start afresh for each size.")
+def running_mean(X, t, K=5):
+    scores = [list(level.values()) for level in solution._scores_by_size(X, t, K)]
+    return [np.concatenate(scores[:size]).mean() for size in _all_sizes(X)]
+
+
+@mistake(
+    of="mse_by_size",
+    hint="You divide each total by the number of columns in a subset. Divide by the number of subsets.",
+)
+def divides_by_the_size(X, t, K=5):
+    return np.array(total_of_each_size(X, t, K)) / _all_sizes(X)
+
+
+@mistake(of="mse_by_size", hint="Each entry is the score of the last subset of its size. Average over all of them.")
+def last_of_each_size(X, t, K=5):
+    return [solution.cv_mse(X[:, -size:], t, K) for size in _all_sizes(X)]
 
 
 # forward_selection
@@ -201,6 +305,27 @@ def repeats_a_column(X, t, size, K=5):
 @mistake(of="forward_selection", hint="This is the order for five folds, but K is not 5 here. Do you pass it on?")
 def order_of_five_folds(X, t, size, K=5):
     return solution.forward_selection(X, t, size)
+
+
+@mistake(of="forward_selection", hint="This order fits the training error. Compare the candidates by cross-validation.")
+def adds_by_training_error(X, t, size, K=5):
+    return _greedy(X.shape[1], size, lambda subset: _training_mse(X[:, subset], t))
+
+
+@mistake(
+    of="forward_selection",
+    hint="Each step adds the column with the highest error. Check the direction of your comparison.",
+)
+def adds_the_worst(X, t, size, K=5):
+    return _greedy(X.shape[1], size, lambda subset: -_scorer(X, t, K)(subset))
+
+
+@mistake(
+    of="forward_selection", hint="These are positions among the remaining columns. Return each column's index in X."
+)
+def positions_among_the_rest(X, t, size, K=5):
+    chosen = solution.forward_selection(X, t, size, K)
+    return [column - sum(other < column for other in chosen[:step]) for step, column in enumerate(chosen)]
 
 
 # Right answers at too high a cost

@@ -1,11 +1,16 @@
 """Known mistakes in linear regression."""
 
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import solution
 
 from autograder.testing import mistake
+
+
+def _design(X):
+    return np.column_stack([np.ones(len(X)), X])
+
 
 # normal_equation
 
@@ -30,6 +35,35 @@ def one_feature_at_a_time(X, y):
     centred = X - X.mean(axis=0)
     w = centred.T @ y / (centred**2).sum(axis=0)
     return np.append(y.mean() - X.mean(axis=0) @ w, w)
+
+
+@mistake(
+    of="normal_equation", hint="The slopes are right, but the intercept is missing. The answer has d + 1 coefficients."
+)
+def slopes_only(X, y):
+    return solution.normal_equation(X, y)[1:]
+
+
+@mistake(of="normal_equation", hint="You take 1 over each entry of the matrix. That is not its inverse.")
+def reciprocal_for_inverse(X, y):
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return (_design(X).T @ _design(X)) ** -1 @ _design(X).T @ y
+
+
+@mistake(
+    of="normal_equation",
+    hint="You multiply by the normal equations' matrix. You need to solve the system that it defines.",
+)
+def no_inverse(X, y):
+    return _design(X).T @ _design(X) @ _design(X).T @ y
+
+
+@mistake(
+    of="normal_equation",
+    hint="You invert or solve with a matrix that is not square. The normal equations give a square one.",
+)
+def solves_the_tall_system(X, y):
+    return np.linalg.solve(_design(X), y)
 
 
 # mse_gradient
@@ -63,6 +97,42 @@ def ignores_intercept(X, y, w, b):
 def column_minus_flat(X, y, w, b):
     residual = X @ w.reshape(-1, 1) + b - y
     return 2 * (X.T @ residual) / len(X), 2 * residual.mean()
+
+
+@mistake(
+    of="mse_gradient", hint="dw is right, but db is half of what it should be. The square gives both the same factor."
+)
+def intercept_without_two(X, y, w, b):
+    dw, db = solution.mse_gradient(X, y, w, b)
+    return dw, db / 2
+
+
+@mistake(of="mse_gradient", hint="dw is right, but db is n times too large. It is a mean over the rows too.")
+def intercept_summed(X, y, w, b):
+    dw, db = solution.mse_gradient(X, y, w, b)
+    return dw, db * len(X)
+
+
+@mistake(of="mse_gradient", hint="db is right, but dw is n times too large. It is a mean over the rows too.")
+def weights_summed(X, y, w, b):
+    dw, db = solution.mse_gradient(X, y, w, b)
+    return dw * len(X), db
+
+
+@mistake(
+    of="mse_gradient", hint="Your dw adds up all the derivatives. Sum over the rows only, to keep one for each weight."
+)
+def one_number_for_dw(X, y, w, b):
+    dw, db = solution.mse_gradient(X, y, w, b)
+    return dw.sum(), db
+
+
+@mistake(
+    of="mse_gradient", hint="Your predictions are a matrix, not one number for each row. `*` is not the matrix product."
+)
+def elementwise_product(X, y, w, b):
+    residual = X * w + b - y
+    return 2 * (residual * X).sum() / len(X), 2 * residual.sum() / len(X)
 
 
 # gradient_descent
@@ -110,6 +180,30 @@ def stale_gradient(X, y, lr, n_iter):
     return solution.gradient_descent(X, y, lr * n_iter, 1)
 
 
+@mistake(of="gradient_descent", hint="Your b never moves from 0. Each step updates it along with w.")
+def intercept_stays_zero(X, y, lr, n_iter):
+    w = np.zeros(X.shape[1])
+    for _ in range(n_iter):
+        w = w - lr * solution.mse_gradient(X, y, w, 0.0)[0]
+    return w, 0.0
+
+
+@mistake(of="gradient_descent", hint="Your steps are n times too long. The error is a mean over the rows, not a sum.")
+def summed_steps(X, y, lr, n_iter):
+    return solution.gradient_descent(X, y, lr * len(X), n_iter)
+
+
+@mistake(of="gradient_descent", hint="You take one step too many. Check the bounds of your loop.")
+def one_step_too_many(X, y, lr, n_iter):
+    return solution.gradient_descent(X, y, lr, n_iter + 1)
+
+
+@mistake(of="gradient_descent", hint="Your weights start at 1. Both w and b start at zero.")
+def starts_from_ones(X, y, lr, n_iter):
+    w, b = solution.gradient_descent(X, y - X.sum(axis=1), lr, n_iter)
+    return w + 1, b
+
+
 # polynomial_features
 
 
@@ -139,6 +233,35 @@ def powers_side_by_side(X, degree):
     return np.hstack([X**power for power in range(degree + 1)])
 
 
+@mistake(
+    of="polynomial_features",
+    hint="The monomials of the highest degree are missing. Check where your range of degrees ends.",
+)
+def one_degree_short(X, degree):
+    return solution.polynomial_features(X, degree - 1)
+
+
+@mistake(
+    of="polynomial_features", hint="No feature is multiplied by itself, so the squares and higher powers are missing."
+)
+def no_repeated_feature(X, degree):
+    choices = [columns for size in range(degree + 1) for columns in combinations(range(X.shape[1]), size)]
+    return np.column_stack([X[:, columns].prod(axis=1) for columns in choices])
+
+
+@mistake(
+    of="polynomial_features",
+    hint="You have only the monomials of exactly this degree. The lower degrees belong there too.",
+)
+def top_degree_only(X, degree):
+    return solution.polynomial_features(X, degree)[:, solution.polynomial_features(X, degree - 1).shape[1] :]
+
+
+@mistake(of="polynomial_features", hint="The column of ones appears twice. It is already the monomial of degree 0.")
+def constant_twice(X, degree):
+    return _design(solution.polynomial_features(X, degree))
+
+
 # bias_variance
 
 
@@ -165,6 +288,34 @@ def squares_last(predictions, truth):
 @mistake(of="bias_variance", hint="Your variance runs along the points. It should measure how the models disagree.")
 def variance_along_points(predictions, truth):
     return solution.bias_variance(predictions, truth)[0], predictions.var(axis=1).mean()
+
+
+@mistake(of="bias_variance", hint="Your first number is the mean bias itself. Square it at each point, then average.")
+def unsquared_bias(predictions, truth):
+    return np.mean(predictions - truth), solution.bias_variance(predictions, truth)[1]
+
+
+@mistake(
+    of="bias_variance",
+    hint="Your variance pools all the predictions. Take it over the models at each point, then average.",
+)
+def variance_of_everything(predictions, truth):
+    return solution.bias_variance(predictions, truth)[0], predictions.var()
+
+
+@mistake(of="bias_variance", hint="Your second number is the whole error. Variance is measured from the models' mean.")
+def variance_about_the_truth(predictions, truth):
+    return solution.bias_variance(predictions, truth)[0], np.mean((predictions - truth) ** 2)
+
+
+@mistake(of="bias_variance", hint="Your second number is a mean of standard deviations. The variance is their square.")
+def standard_deviation(predictions, truth):
+    return solution.bias_variance(predictions, truth)[0], predictions.std(axis=0).mean()
+
+
+@mistake(of="bias_variance", hint="You give both figures for each point. Average each over the points.")
+def not_averaged(predictions, truth):
+    return (predictions.mean(axis=0) - truth) ** 2, predictions.var(axis=0)
 
 
 # Right answers at too high a cost

@@ -25,6 +25,10 @@ def _leverages(X, alpha):
     return 1 / len(X) + (centred @ np.linalg.inv(gram) * centred).sum(axis=1)
 
 
+def _raw_leverages(X, alpha):
+    return (X @ np.linalg.pinv(X.T @ X + alpha * np.eye(X.shape[1])) * X).sum(axis=1)
+
+
 def _corrected_mse(X, y, alpha, leverages):
     return np.mean((_residuals(X, y, alpha) / (1 - leverages)) ** 2)
 
@@ -75,6 +79,33 @@ def standardises(X, y, alpha):
     return coef / X.std(axis=0), intercept
 
 
+@mistake(
+    of="ridge_fit", hint="The weights are right, but the intercept is 0. After centring, recover it from the means."
+)
+def intercept_stays_zero(X, y, alpha):
+    return solution.ridge_fit(X, y, alpha)[0], 0.0
+
+
+@mistake(of="ridge_fit", hint="Your fit passes through the origin. The model has an intercept, which is not penalised.")
+def through_the_origin(X, y, alpha):
+    return _weights(X, y, alpha * np.eye(X.shape[1])), 0.0
+
+
+@mistake(
+    of="ridge_fit", hint="The weights are right. In the intercept, the term with the means of X has the wrong sign."
+)
+def adds_the_mean_prediction(X, y, alpha):
+    coef, _ = solution.ridge_fit(X, y, alpha)
+    return coef, y.mean() + X.mean(axis=0) @ coef
+
+
+@mistake(
+    of="ridge_fit", hint="Your penalty is twice too strong. The 2 from differentiating is on both terms, and cancels."
+)
+def doubles_alpha(X, y, alpha):
+    return solution.ridge_fit(X, y, 2 * alpha)
+
+
 # loo_mse
 
 
@@ -108,6 +139,33 @@ def sums_the_errors(X, y, alpha):
     return len(y) * solution.loo_mse(X, y, alpha)
 
 
+@mistake(
+    of="loo_mse", hint="Your leverages come from X as it is given. With an intercept, they need the centred columns."
+)
+def uncentred_leverage(X, y, alpha):
+    return _corrected_mse(X, y, alpha, 1 / len(y) + _raw_leverages(X, alpha))
+
+
+@mistake(of="loo_mse", hint="Your leverages are those of a fit through the origin. This model has an intercept.")
+def leverage_without_intercept(X, y, alpha):
+    return _corrected_mse(X, y, alpha, _raw_leverages(X, alpha))
+
+
+@mistake(of="loo_mse", hint="You multiply each residual by its correction. A held-out error is larger, so divide.")
+def multiplies_by_the_correction(X, y, alpha):
+    return np.mean((_residuals(X, y, alpha) * (1 - _leverages(X, alpha))) ** 2)
+
+
+@mistake(of="loo_mse", hint="This is the root of the mean squared error. Return the MSE itself.")
+def root_of_the_score(X, y, alpha):
+    return np.sqrt(solution.loo_mse(X, y, alpha))
+
+
+@mistake(of="loo_mse", hint="This is the squared error of the last row alone. Average over all the rows.")
+def last_row_only(X, y, alpha):
+    return (_residuals(X, y, alpha) / (1 - _leverages(X, alpha)))[-1] ** 2
+
+
 # ridge_cv
 
 
@@ -132,6 +190,16 @@ def by_training_error(X, y, alphas):
 @mistake(of="ridge_cv", hint="You stop as soon as the error rises. The grid may be in any order, so try all of it.")
 def stops_at_the_first_rise(X, y, alphas):
     return alphas[np.argmax(np.diff(_curve(X, y, alphas), append=np.inf) > 0)]
+
+
+@mistake(of="ridge_cv", hint="This penalty has the highest held-out error. Check the direction of your comparison.")
+def highest_error(X, y, alphas):
+    return alphas[_curve(X, y, alphas).argmax()]
+
+
+@mistake(of="ridge_cv", hint="The penalty is right, but it comes with its error. Return the penalty alone.")
+def penalty_and_error(X, y, alphas):
+    return solution.ridge_cv(X, y, alphas), _curve(X, y, alphas).min()
 
 
 # r2_score
@@ -162,6 +230,33 @@ def mixes_denominators(y, y_pred):
     return 1 - np.mean((y - y_pred) ** 2) / np.var(y, ddof=1)
 
 
+@mistake(of="r2_score", hint="This is the share of the variance that is left unexplained. R² is the rest.")
+def unexplained_share(y, y_pred):
+    return 1 - solution.r2_score(y, y_pred)
+
+
+@mistake(of="r2_score", hint="Your baseline is the sum of squares of y itself. Measure y from its mean.")
+def uncentred_baseline(y, y_pred):
+    return 1 - np.sum((y - y_pred) ** 2) / np.sum(y**2)
+
+
+@mistake(of="r2_score", hint="Your baseline measures y from the mean of the predictions. Use the mean of y.")
+def baseline_from_predictions(y, y_pred):
+    return 1 - np.sum((y - y_pred) ** 2) / np.sum((y - y_pred.mean()) ** 2)
+
+
+@mistake(
+    of="r2_score", hint="This is the predictions' spread over that of y, which is R² only for a least-squares fit."
+)
+def spread_of_predictions(y, y_pred):
+    return np.mean((y_pred - y.mean()) ** 2) / np.var(y)
+
+
+@mistake(of="r2_score", hint="You divide a mean of squares by a sum of squares. Treat the two alike.")
+def mean_over_sum(y, y_pred):
+    return 1 - np.mean((y - y_pred) ** 2) / np.sum((y - y.mean()) ** 2)
+
+
 # ridge_pipeline
 
 
@@ -186,6 +281,20 @@ def drops_the_intercept(train, test, target):
 def assumes_the_last_column(train, test, target):
     coef, intercept = solution.ridge_fit(train.to_numpy()[:, :-1], train.to_numpy()[:, -1], 1.0)
     return test.to_numpy() @ coef + intercept
+
+
+@mistake(
+    of="ridge_pipeline", hint="You drop the target from a table that does not have it. test comes without that column."
+)
+def drops_the_target_from_test(train, test, target):
+    return solution.ridge_pipeline(train, test.drop(columns=target), target)
+
+
+@mistake(
+    of="ridge_pipeline", hint="You read the target from a table that does not have it. test comes without that column."
+)
+def reads_the_target_of_test(train, test, target):
+    return test[target]
 
 
 # Right answers at too high a cost
