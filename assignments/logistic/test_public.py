@@ -68,9 +68,10 @@ def test_gradient_time_with_many_rows(cost):
 
 @question("fit_logistic")
 def test_fit_worked_example(expect):
-    """Follows the handout's example for two steps, then for one."""
+    """Follows the handout's example for two steps, for one, and for 250 tiny ones."""
     expect.using(CLOSE).fit_logistic(X, Y, 1.0, 0.25, 2)
     expect.using(CLOSE).fit_logistic(X, Y, 1.0, 0.25, 1)
+    expect.using(CLOSE).fit_logistic(X, Y, 1.0, 4e-7, 250)
 
 
 @question("fit_logistic")

@@ -42,9 +42,10 @@ def test_gradient_all_or_none(expect):
 
 @question("fit_svm")
 def test_fit_worked_example(expect):
-    """Follows the handout's example for three steps, then two, then one."""
+    """Follows the handout's example for three steps, then two, then one, and for 100 tiny ones."""
     for n_iter in (3, 2, 1):
         expect.fit_svm(X, Y, 2.0, 0.2, n_iter)
+    expect.fit_svm(X, Y, 2.0, 4e-7, 100)
 
 
 @question("fit_svm")

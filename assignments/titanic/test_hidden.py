@@ -168,14 +168,18 @@ def test_classify_boundary(expect, rng):
 # predict_survival. Each test has two tables that no fixed rule predicts at once.
 
 
-@question("predict_survival", hint="Fit on train each time: who survives differs from one table to the next.")
+@question(
+    "predict_survival", hint="Who survives differs from one table to the next, and may follow age, class or fare."
+)
 def test_predict_held_out(student, data, rng):
     """Predicts real passengers whom you have not seen, and a voyage on which the poor survive."""
     assert_learns_history(student, data.table("titanic"), data.table("titanic", held_out=True))
     assert_learns_voyage(student, data, rng, "poor")
 
 
-@question("predict_survival", hint="Fit on train each time: who survives differs from one table to the next.")
+@question(
+    "predict_survival", hint="Who survives differs from one table to the next, and may follow age, class or fare."
+)
 @pytest.mark.parametrize("survivors", [("young", "old"), ("rich", "poor")], ids=["age", "wealth"])
 def test_predict_opposite_voyages(student, data, rng, survivors):
     """Learns who survives on two invented voyages with opposite outcomes."""

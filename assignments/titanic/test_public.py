@@ -10,6 +10,7 @@ from helpers import (
     assert_independent,
     assert_learns_history,
     assert_learns_voyage,
+    changed_rows,
     features,
     passengers,
     regression,
@@ -33,8 +34,9 @@ def test_encode_by_hand(expect):
 
 @question("make_features")
 def test_features_are_finite(student, data, rng):
-    """Gives a row of finite numbers for each passenger, even where Age, Fare or Embarked is missing."""
+    """Gives a row of finite numbers for each passenger, even with gaps in Age, Fare or Embarked, or a fare of 0."""
     train, df = passengers(data, rng)
+    df.loc[5, "Fare"] = 0.0
     features(student, train, with_gaps(df).drop(columns="Survived"))
 
 
@@ -47,9 +49,12 @@ def test_features_carry_columns(student, data, rng):
 
 @question("make_features")
 def test_features_ignore_other_rows(student, data, rng):
-    """Gives passengers the same features when the others are left out."""
+    """Gives passengers the same features when the others are left out, or Survived is reversed."""
     train, df = passengers(data, rng)
     assert_independent(student, train, with_gaps(df), [0, 1, 2, 3, 4, 5, 7], [4])
+    df = with_gaps(df)
+    before, after = (features(student, train, df.assign(Survived=outcome)) for outcome in (0, 1))
+    assert not changed_rows(before, after).any(), "The features change with Survived, which is the answer."
 
 
 @question("ols_fit")

@@ -5,6 +5,18 @@ import solution
 
 from autograder.testing import mistake
 
+
+def _descend(w, lr, n_iter, gradient):
+    for _ in range(n_iter):
+        w = w - lr * gradient(w)
+    return w
+
+
+def _gradient_of(rows, X, y, w, C):
+    """The subgradient, as if these were the rows that fall short of the margin."""
+    return w - C * y[rows] @ X[rows] / len(X)
+
+
 # hinge_loss
 
 
@@ -21,6 +33,36 @@ def perceptron_loss(scores, y):
 @mistake(of="hinge_loss", hint="Large margins cancel other rows' losses. Clip each row at 0 before you average.")
 def clips_the_mean(scores, y):
     return max(np.mean(1 - y * scores), 0)
+
+
+@mistake(
+    of="hinge_loss", hint="An `if`, or Python's max, is given a whole array. Each row has to be clipped by itself."
+)
+def python_max(scores, y):
+    return np.mean(max(0, 1 - y * scores))
+
+
+@mistake(
+    of="hinge_loss", hint="This is the largest loss of any row. np.max reduces an array: it does not clip each entry."
+)
+def largest_loss(scores, y):
+    return np.max(1 - y * scores, 0)
+
+
+@mistake(of="hinge_loss", hint="You treat every label as +1. The margin is the score times the label.")
+def ignores_the_sign_of_y(scores, y):
+    return np.maximum(1 - scores, 0).mean()
+
+
+@mistake(of="hinge_loss", hint="You average over the rows that have a loss. The mean is over all n rows.")
+def mean_of_positive_losses(scores, y):
+    losses = np.maximum(1 - y * scores, 0)
+    return losses.sum() / max(np.count_nonzero(losses), 1)
+
+
+@mistake(of="hinge_loss", hint="You square each row's loss. The hinge loss grows linearly.")
+def squared_hinge(scores, y):
+    return np.mean(np.maximum(1 - y * scores, 0) ** 2)
 
 
 # svm_gradient
@@ -49,6 +91,42 @@ def misclassified_only(X, y, w, C):
 @mistake(of="svm_gradient", hint="Your hinge term has the wrong sign. The loss falls as the margin grows.")
 def hinge_sign(X, y, w, C):
     return solution.svm_gradient(X, y, w, -C)
+
+
+@mistake(
+    of="svm_gradient", hint="Every row counts in your hinge term. A row beyond the margin has no loss, and no gradient."
+)
+def every_row_counts(X, y, w, C):
+    return _gradient_of(slice(None), X, y, w, C)
+
+
+@mistake(
+    of="svm_gradient", hint="You compare the score with 1. It is the margin, the score times the label, that decides."
+)
+def score_for_margin(X, y, w, C):
+    return _gradient_of(X @ w < 1, X, y, w, C)
+
+
+@mistake(
+    of="svm_gradient", hint="You compare the margin's sign with the label. A row counts when its margin is below 1."
+)
+def sign_of_the_margin(X, y, w, C):
+    return _gradient_of(y != np.sign(y * (X @ w)), X, y, w, C)
+
+
+@mistake(of="svm_gradient", hint="Your penalty term is twice too large. Its 1/2 cancels the exponent.")
+def double_penalty(X, y, w, C):
+    return solution.svm_gradient(X, y, w, C) + w
+
+
+@mistake(of="svm_gradient", hint="You divide the penalty term by n too. Only the hinge term is a mean.")
+def penalty_over_n(X, y, w, C):
+    return solution.svm_gradient(X, y, w, C) - w + w / len(X)
+
+
+@mistake(of="svm_gradient", hint="C multiplies your penalty term. Here it multiplies the hinge term.")
+def c_on_the_penalty(X, y, w, C):
+    return solution.svm_gradient(X, y, w, 1) + (C - 1) * w
 
 
 # fit_svm
@@ -88,6 +166,35 @@ def summed_steps(X, y, C, lr, n_iter):
     return solution.fit_svm(X, y, C * len(X), lr, n_iter)
 
 
+@mistake(of="fit_svm", hint="Your steps raise the objective. Which way does the subgradient point?")
+def climbs(X, y, C, lr, n_iter):
+    return solution.fit_svm(X, y, C, -lr, n_iter)
+
+
+@mistake(of="fit_svm", hint="You take a step for each row. One step uses the subgradient of all the rows together.")
+def step_for_each_row(X, y, C, lr, n_iter):
+    w = np.zeros(X.shape[1])
+    for _ in range(n_iter):
+        for row, label in zip(X, y, strict=True):
+            w = w - lr * (w - C * label * row * (label * row @ w < 1))
+    return w
+
+
+@mistake(of="fit_svm", hint="Your steps follow the hinge term alone. The penalty also pulls w towards 0.")
+def steps_without_penalty(X, y, C, lr, n_iter):
+    return _descend(np.zeros(X.shape[1]), lr, n_iter, lambda w: solution.svm_gradient(X, y, w, C) - w)
+
+
+@mistake(of="fit_svm", hint="Your weights start at 1. They should start at zero.")
+def starts_from_ones(X, y, C, lr, n_iter):
+    return _descend(np.ones(X.shape[1]), lr, n_iter, lambda w: solution.svm_gradient(X, y, w, C))
+
+
+@mistake(of="fit_svm", hint="You take one step too many. Check the bounds of your loop.")
+def one_step_too_many(X, y, C, lr, n_iter):
+    return solution.fit_svm(X, y, C, lr, n_iter + 1)
+
+
 # one_vs_rest_predict
 
 
@@ -109,6 +216,24 @@ def largest_magnitude(X, W):
 @mistake(of="one_vs_rest_predict", hint="You give class 0 when every score is negative. Where does your best start?")
 def best_starts_at_zero(X, W):
     return np.argmax(np.maximum(X @ W.T, 0), axis=1)
+
+
+@mistake(of="one_vs_rest_predict", hint="You pick the class with the lowest score. The highest wins.")
+def lowest_score(X, W):
+    return np.argmin(X @ W.T, axis=1)
+
+
+@mistake(of="one_vs_rest_predict", hint="These are the highest scores. Return the index of the class that gives each.")
+def returns_the_score(X, W):
+    return np.max(X @ W.T, axis=1)
+
+
+@mistake(
+    of="one_vs_rest_predict",
+    hint="This is one position in the whole table of scores. Each row of X needs its own class.",
+)
+def one_answer(X, W):
+    return np.argmax(X @ W.T)
 
 
 # rbf_kernel
@@ -133,6 +258,35 @@ def growing(A, B, gamma):
     return solution.rbf_kernel(A, B, -gamma)
 
 
+@mistake(
+    of="rbf_kernel", hint="Your squared distances are off. When you expand the square, the cross term comes twice."
+)
+def cross_term_without_two(A, B, gamma):
+    return np.exp(-gamma * (_distances(A, B) ** 2 + A @ B.T))
+
+
+@mistake(of="rbf_kernel", hint="You measure the length of a + b. Check the sign of the cross term.")
+def cross_term_added(A, B, gamma):
+    return solution.rbf_kernel(A, -B, gamma)
+
+
+@mistake(
+    of="rbf_kernel", hint="Differences of opposite sign cancel in your distance. Square each one before you add them."
+)
+def sums_before_squaring(A, B, gamma):
+    return np.exp(-gamma * (A.sum(axis=1)[:, None] - B.sum(axis=1)) ** 2)
+
+
+@mistake(of="rbf_kernel", hint="Your exponent is half of the right one. With gamma, the formula has no 1/2.")
+def halves_the_exponent(A, B, gamma):
+    return solution.rbf_kernel(A, B, gamma / 2)
+
+
+@mistake(of="rbf_kernel", hint="You pair row i of A with row i of B. Every row of A has to meet every row of B.")
+def subtracts_the_tables(A, B, gamma):
+    return np.exp(-gamma * ((A - B) ** 2).sum(axis=1))
+
+
 # polynomial_kernel
 
 
@@ -149,6 +303,23 @@ def constant_outside(A, B, degree):
 @mistake(of="polynomial_kernel", hint="You always square. Where does your code use degree?")
 def always_quadratic(A, B, degree):
     return solution.polynomial_kernel(A, B, 2)
+
+
+@mistake(of="polynomial_kernel", hint="You multiply by the degree. It is an exponent.")
+def times_the_degree(A, B, degree):
+    return (A @ B.T + 1) * degree
+
+
+@mistake(of="polynomial_kernel", hint="You add the 1 for each feature. Add it once, to the whole dot product.")
+def one_for_each_feature(A, B, degree):
+    return (A @ B.T + A.shape[1]) ** degree
+
+
+@mistake(
+    of="polynomial_kernel", hint="This is the kernel of A with itself. Its columns should stand for the rows of B."
+)
+def a_with_itself(A, B, degree):
+    return solution.polynomial_kernel(A, A, degree)
 
 
 # fit_kernel_svm
@@ -185,6 +356,22 @@ def one_pass(K, y, C):
 )
 def clips_at_the_end(K, y, C):
     return np.clip(np.linalg.pinv(K * np.outer(y, y)).sum(axis=1), 0, C)
+
+
+@mistake(
+    of="fit_kernel_svm",
+    hint="Every alpha is 0, where you started. The dual is to be maximised: do your steps go uphill?",
+)
+def stays_at_zero(K, y, C):
+    return np.zeros(len(y))
+
+
+@mistake(
+    of="fit_kernel_svm",
+    hint="Every alpha ends at C. The quadratic term should hold some back: check its sign, and your step.",
+)
+def all_at_the_limit(K, y, C):
+    return np.full(len(y), C)
 
 
 # Right answers at too high a cost

@@ -34,6 +34,16 @@ def smallest_label_is_negative(y):
     return np.where(y == y.min(), -1, 1)
 
 
+@mistake(of="encode_labels", hint="Each 0 becomes -1, but each 1 becomes 0. A 1 should stay +1.")
+def subtracts_one(y):
+    return y - 1
+
+
+@mistake(of="encode_labels", hint="An `if` is given the whole array. Each label needs its own decision.")
+def branches_on_the_array(y):
+    return 1 if y == 1 else -1
+
+
 # make_features
 
 
@@ -80,6 +90,13 @@ def fills_by_outcome(train, df):
     return solution.make_features(train, df)
 
 
+@mistake(
+    of="make_features", hint="You drop Survived from a table that does not have it. df may come without that column."
+)
+def drops_absent_survived(train, df):
+    return solution.make_features(train, df.drop(columns="Survived"))
+
+
 # ols_fit
 
 
@@ -101,6 +118,25 @@ def mean_for_intercept(X, t):
 @mistake(of="ols_fit", hint="Dependent columns leave no inverse. Use a method that does not need one.")
 def inverts_normal_equations(X, t):
     return np.linalg.inv(_design(X).T @ _design(X)) @ _design(X).T @ t
+
+
+@mistake(
+    of="ols_fit", hint="The slopes are right, but the intercept is missing. It comes first, so there are d + 1 numbers."
+)
+def slopes_only(X, t):
+    return solution.ols_fit(X, t)[1:]
+
+
+@mistake(of="ols_fit", hint="This is everything that lstsq returns. The coefficients are only its first part.")
+def all_of_lstsq(X, t):
+    return np.linalg.lstsq(_design(X), t, rcond=None)
+
+
+@mistake(
+    of="ols_fit", hint="You invert or solve with a matrix that is not square. With more rows, you need least squares."
+)
+def solves_the_tall_system(X, t):
+    return np.linalg.solve(_design(X), t)
 
 
 @mistake(of="ols_fit_memory", hint="The hat matrix is n x n, and the coefficients do not need it.")
@@ -144,6 +180,21 @@ def zero_and_one(X, beta):
     return (_design(X) @ beta > 0).astype(int)
 
 
+@mistake(of="ols_classify", hint="These are the scores. Turn each into a class, -1 or +1.")
+def returns_scores(X, beta):
+    return _design(X) @ beta
+
+
+@mistake(of="ols_classify", hint="You take the last coefficient as the intercept. It is the first.")
+def intercept_at_the_end(X, beta):
+    return solution.ols_classify(X, np.roll(beta, 1))
+
+
+@mistake(of="ols_classify", hint="beta has one more entry than X has columns. Its first entry is the intercept.")
+def no_column_of_ones(X, beta):
+    return np.where(X @ beta > 0, 1, -1)
+
+
 # predict_survival
 
 
@@ -165,3 +216,17 @@ def women_survive(train, test):
 @mistake(of="predict_survival", hint="Nobody is predicted to survive. Look at the scores before you threshold them.")
 def nobody_survives(train, test):
     return np.zeros(len(test), int)
+
+
+@mistake(
+    of="predict_survival", hint="You drop Survived from a table that does not have it. test comes without that column."
+)
+def drops_survived_from_test(train, test):
+    return solution.predict_survival(train, test.drop(columns="Survived"))
+
+
+@mistake(
+    of="predict_survival", hint="You read Survived from a table that does not have it. test comes without that column."
+)
+def reads_survived_of_test(train, test):
+    return test["Survived"]
