@@ -129,7 +129,7 @@ def test_threshold_extremes(expect, rng):
     check(np.full(5, rng.normal()), np.array([1, 0, 0, 1, 0]))
 
 
-@question("best_f1_threshold", hint="Scores need not lie between 0 and 1.")
+@question("best_f1_threshold")
 def test_threshold_on_balances(expect, rng, data):
     """Finds the balance from which to predict a default."""
     expect.using(same_cut).best_f1_threshold(*with_one_best(lambda: customers(rng, data)))
@@ -156,7 +156,7 @@ def test_auc_extremes(expect, rng):
     expect.roc_auc(*ranked(rng, [0, 0, 1, 0, 0, 0]))
 
 
-@question("roc_auc", hint="Scores need not lie between 0 and 1.")
+@question("roc_auc")
 def test_auc_on_balances(expect, rng, data):
     """Measures how well the balance ranks defaults."""
     expect.roc_auc(*customers(rng, data))

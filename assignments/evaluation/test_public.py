@@ -19,8 +19,9 @@ def test_confusion_worked_example(expect):
 
 @question("confusion_matrix", hint="A class that never occurs still has its row and its column.")
 def test_confusion_absent_class(expect):
-    """Counts four classes, one of which never occurs."""
+    """Counts four classes, one of which never occurs, and then three, of which the last never does."""
     expect.confusion_matrix(np.array([0, 3, 1, 3, 0, 3]), np.array([0, 1, 1, 1, 3, 3]), 4)
+    expect.confusion_matrix(np.array([0, 1, 1]), np.array([0, 0, 1]), 3)
 
 
 @question("precision_recall_f1")
@@ -46,8 +47,9 @@ def test_classes_in_one_array(expect):
 
 @question("best_f1_threshold")
 def test_threshold_worked_example(expect):
-    """Finds the highest of the handout's three peaks."""
+    """Finds the highest of the handout's three peaks, and flags every row when that is best."""
     expect.using(same_cut).best_f1_threshold(SCORES, ACTUAL)
+    expect.using(same_cut).best_f1_threshold(np.array([0.6, 0.2, 0.9, 0.4]), np.array([0, 1, 1, 1]))
 
 
 @question("best_f1_threshold", hint="No threshold separates rows that have the same score.")
@@ -66,8 +68,9 @@ def test_auc_worked_example(expect):
 
 @question("roc_auc", hint="A tied pair counts half, and an area below 0.5 is reported as it is.")
 def test_auc_ties(expect):
-    """Counts a tie as half, in a poor ranking."""
-    expect.roc_auc(np.array([2.0, 1, 2, 4, 2, -3, 1]), np.array([1, 1, 0, 0, 0, 1, 0]))
+    """Counts a tie as half, in a poor ranking and at the top of a good one."""
+    expect.roc_auc(np.array([2.0, 1, 2, 4, 2, -3, 1]), np.array([0, 1, 1, 0, 0, 1, 0]))
+    expect.roc_auc(np.array([3.0, 3, 2, 1, 0]), np.array([1, 0, 1, 0, 0]))
 
 
 @question("stratified_kfold")
@@ -98,8 +101,9 @@ def test_windows_exact_fit(expect):
 
 @question("validation_curve")
 def test_curve_worked_example(expect):
-    """Summarises the handout's three settings."""
+    """Summarises the handout's three settings, and two settings with three folds."""
     expect.validation_curve(np.array([[0.6, 0.7], [0.9, 0.5], [0.7, 0.8]]))
+    expect.validation_curve(np.array([[0.7, 0.8, 0.9], [0.5, 1.0, 0.6]]))
 
 
 @question(

@@ -38,7 +38,7 @@ def test_pca_worked_example(expect):
     expect.using(SAME_AXES).pca(CLOUD, 2)
 
 
-@question("pca", hint="The components are the rows of the answer. np.linalg.eigh returns columns, smallest first.")
+@question("pca", hint="Each row of the answer is one direction, and the largest variance comes first.")
 def test_pca_iris(expect, data):
     """Finds two components of the four iris measurements."""
     expect.using(SAME_AXES).pca(data.array("iris")[:, :4], 2)

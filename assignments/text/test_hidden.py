@@ -47,7 +47,7 @@ def test_bag_extremes(expect, rng):
     expect.bag_of_words([doc, doc[3:]], ["ant"])
 
 
-@question("bag_of_words", hint="Words outside the vocabulary are ignored.")
+@question("bag_of_words")
 def test_bag_definitions(expect, rng, data):
     """Counts the common words of real definitions."""
     expect.bag_of_words(*definitions(rng, data, 25, 40))

@@ -43,24 +43,27 @@ def test_knn_worked_example(expect):
         expect.text_knn(matrix([1, 3, 0, 1, 1], [0, 1, 2, 0, 3]), COUNTS, np.arange(5), 1, metric)
 
 
-@question("text_knn", hint="Cosine compares the directions of TF-IDF vectors, with the weights of the training set.")
+@question("text_knn", hint="Cosine compares TF-IDF directions, with the training weights. Euclidean uses raw counts.")
 def test_knn_cosine(expect):
-    """Ignores a document's length, and words that every document has."""
+    """Cosine ignores length, and words that every document has. Euclidean distance does not."""
     counts_train = matrix([9, 0, 1], [1, 1, 0], [1, 6, 6], [1, 0, 7], [1, 0, 2])
-    expect.text_knn(matrix([8, 2, 0], [1, 1, 1], [0, 3, 2]), counts_train, np.array([0, 1, 2, 0, 0]), 1, "cosine")
+    queries, y_train = matrix([8, 2, 0], [1, 1, 1], [0, 3, 2], [0, 1, 2]), np.array([0, 1, 2, 0, 0])
+    expect.text_knn(queries, counts_train, y_train, 1, "cosine")
+    expect.text_knn(queries[:2], counts_train, y_train, 1, "euclidean")
 
 
-@question("text_knn", hint="Labels are names, not quantities: take a vote among the k nearest.")
+@question("text_knn", hint="Labels are any integers, the k nearest take a vote, and k may be as large as n.")
 def test_knn_votes(expect):
-    """Lets two neighbours outvote the nearest."""
+    """Lets two neighbours outvote the nearest, and then lets every document vote."""
     counts_train = matrix([1, 0], [2, 0], [3, 0], [0, 5], [0, 6], [0, 7])
     expect.text_knn(matrix([1, 0], [0, 8]), counts_train, np.array([9, -1, -1, 4, 4, 9]), 3, "euclidean")
+    expect.text_knn(matrix([1, 0], [0, 8]), counts_train, np.array([9, 2, 2, 4, 4, 4]), 6, "euclidean")
 
 
 @question("NaiveBayes")
 def test_bayes_worked_example(expect):
-    """Labels the handout's queries, and an empty document."""
-    queries = matrix([0, 1, 0, 1, 0], [0, 2, 0, 1, 0], [0, 0, 1, 0, 0], [0, 0, 0, 0, 0])
+    """Labels the handout's queries, two more, and an empty document."""
+    queries = matrix([0, 1, 0, 1, 0], [0, 2, 0, 1, 0], [0, 0, 1, 0, 0], [0, 1, 0, 2, 0], [0, 1, 0, 0, 1], [0] * 5)
     fitted(expect, COUNTS, TOPICS).predict(queries)
 
 

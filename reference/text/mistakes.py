@@ -1,5 +1,7 @@
 """Known mistakes in classifying text."""
 
+from functools import partial
+
 import numpy as np
 import solution
 from scipy import stats
@@ -30,6 +32,13 @@ def _with_cosine(distance, counts_new, counts_train, y_train, k, metric):
     return _vote(distance(*(solution.tf_idf(counts_train, part) for part in (counts_new, counts_train))), y_train, k)
 
 
+def _with_euclidean(change, counts_new, counts_train, y_train, k, metric):
+    """The reference, but its Euclidean distance sees the changed counts."""
+    if metric == "euclidean":
+        counts_new, counts_train = change(counts_new), change(counts_train)
+    return solution.text_knn(counts_new, counts_train, y_train, k, metric)
+
+
 # bag_of_words
 
 
@@ -46,6 +55,36 @@ def sorted_columns(docs, vocabulary):
 @mistake(of="bag_of_words", hint="A word is being found inside longer words. Match whole words, not joined text.")
 def substrings(docs, vocabulary):
     return [[" ".join(doc).count(word) for word in vocabulary] for doc in docs]
+
+
+@mistake(of="bag_of_words", hint="You look up a word that is not in the vocabulary. Such words should be ignored.")
+def looks_up_unknown_words(docs, vocabulary):
+    column_of = {word: column for column, word in enumerate(vocabulary)}
+    return [np.bincount([column_of[word] for word in doc], minlength=len(vocabulary)) for doc in docs]
+
+
+@mistake(
+    of="bag_of_words", hint="You search the vocabulary for a word that is not in it. Such words should be ignored."
+)
+def searches_for_unknown_words(docs, vocabulary):
+    return [np.bincount([vocabulary.index(word) for word in doc], minlength=len(vocabulary)) for doc in docs]
+
+
+@mistake(
+    of="bag_of_words", hint="Each row includes the counts of the documents before it. Start each document from zero."
+)
+def counts_carry_over(docs, vocabulary):
+    return solution.bag_of_words(docs, vocabulary).cumsum(axis=0)
+
+
+@mistake(of="bag_of_words", hint="Every row holds the totals of all the documents. Are your rows all the same list?")
+def one_shared_row(docs, vocabulary):
+    return [solution.bag_of_words(docs, vocabulary).sum(axis=0)] * len(docs)
+
+
+@mistake(of="bag_of_words", hint="An empty document has no row in your answer. It needs a row of zeros.")
+def drops_empty_documents(docs, vocabulary):
+    return solution.bag_of_words([doc for doc in docs if doc], vocabulary)
 
 
 @mistake(of="bag_of_words_time", hint="Each word is searched for in the vocabulary list.")
@@ -86,6 +125,46 @@ def unseen_words_weigh_most(counts_train, counts):
     return _weighted(counts, len(counts_train), _df(counts_train).clip(1))
 
 
+@mistake(of="tf_idf", hint="A word that no training document uses makes you divide by zero. Its column should be 0.")
+def divides_by_zero(counts_train, counts):
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return counts * np.log(len(counts_train) / _df(counts_train))
+
+
+@mistake(of="tf_idf", hint="You add 1 to df, which changes every weight. Treat a df of 0 as a case of its own.")
+def adds_one_to_df(counts_train, counts):
+    return counts * np.log(len(counts_train) / (_df(counts_train) + 1))
+
+
+@mistake(of="tf_idf", hint="You divide the counts by the document's length. Here the term frequency is the raw count.")
+def divides_by_length(counts_train, counts):
+    return solution.tf_idf(counts_train, counts) / counts.sum(axis=1, keepdims=True).clip(1)
+
+
+@mistake(of="tf_idf", hint="Your N is the number of rows of counts. Like df, it must come from counts_train.")
+def n_of_the_new_documents(counts_train, counts):
+    return _weighted(counts, len(counts), _df(counts_train))
+
+
+@mistake(
+    of="tf_idf", hint="Your N is the number of words in the vocabulary. It should be the number of training documents."
+)
+def n_of_the_words(counts_train, counts):
+    return _weighted(counts, counts.shape[1], _df(counts_train))
+
+
+@mistake(of="tf_idf", hint="You weight by N / df itself. The logarithm is missing.")
+def no_logarithm(counts_train, counts):
+    df = _df(counts_train)
+    return counts * len(counts_train) / df.clip(1) * (df > 0)
+
+
+@mistake(of="tf_idf", hint="Your df adds up a word's occurrences. It should count the documents that use the word.")
+def occurrences_unguarded(counts_train, counts):
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return counts * np.log(len(counts_train) / counts_train.sum(axis=0))
+
+
 # text_knn
 
 
@@ -114,6 +193,32 @@ def cosine_on_counts(counts_new, counts_train, *rest):
 @mistake(of="text_knn", hint="These are the labels of the single nearest document. Let all k vote.")
 def ignores_k(counts_new, counts_train, y_train, k, metric):
     return solution.text_knn(counts_new, counts_train, y_train, 1, metric)
+
+
+@mistake(
+    of="text_knn", hint="When k equals n, you partition at a position that does not exist. Positions count from 0."
+)
+def partitions_at_k(counts_new, counts_train, y_train, k, metric):
+    np.argpartition(y_train, k)
+    return solution.text_knn(counts_new, counts_train, y_train, k, metric)
+
+
+@mistake(of="text_knn", hint="np.bincount cannot count negative labels, and labels may be any integers.")
+def votes_with_bincount(counts_new, counts_train, y_train, k, metric):
+    np.bincount(y_train)
+    return solution.text_knn(counts_new, counts_train, y_train, k, metric)
+
+
+@mistake(of="text_knn", hint="Your Euclidean neighbours fit the TF-IDF weights. That metric uses the raw counts.")
+def euclidean_on_weights(counts_new, counts_train, y_train, k, metric):
+    weigh = partial(solution.tf_idf, counts_train)
+    return _with_euclidean(weigh, counts_new, counts_train, y_train, k, metric)
+
+
+@mistake(of="text_knn", hint="Your cosine fits TF-IDF training rows against raw queries. Weight both in the same way.")
+def queries_not_weighted(counts_new, counts_train, y_train, k, metric):
+    rest = counts_train, y_train, k, metric
+    return _with_cosine(lambda _, train: -counts_new @ _unit(train).T, counts_new, *rest)
 
 
 # NaiveBayes
@@ -149,6 +254,46 @@ class UnsmoothedTotal(solution.NaiveBayes):
         super().fit(counts, y)
         totals = (y == self.labels[:, None]) @ counts
         self.log_word = np.log((totals + self.smoothing) / totals.sum(axis=1, keepdims=True))
+        return self
+
+
+@mistake(
+    of="NaiveBayes", hint="This fits a total that is smoothed only once. It gains the smoothing once for each word."
+)
+class SmoothsTheTotalOnce(solution.NaiveBayes):
+    def fit(self, counts, y):
+        super().fit(counts, y)
+        totals = (y == self.labels[:, None]) @ counts
+        self.log_word = np.log((totals + self.smoothing) / (totals.sum(axis=1, keepdims=True) + self.smoothing))
+        return self
+
+
+@mistake(of="NaiveBayes", hint="This fits priors that count words. A class's prior is its share of the documents.")
+class PriorFromWords(solution.NaiveBayes):
+    def fit(self, counts, y):
+        super().fit(counts, y)
+        self.log_prior = np.log((y == self.labels[:, None]) @ counts.sum(axis=1) / counts.sum())
+        return self
+
+
+@mistake(
+    of="NaiveBayes",
+    hint="This fits a prior that is added as it is. Beside log probabilities, it needs its logarithm too.",
+)
+class PriorWithoutLogarithm(solution.NaiveBayes):
+    def predict(self, counts):
+        return self.labels[np.argmax(np.exp(self.log_prior) + counts @ self.log_word.T, axis=1)]
+
+
+@mistake(
+    of="NaiveBayes", hint="This fits word counts divided by a class's documents. Divide by its total number of words."
+)
+class DividesByDocuments(solution.NaiveBayes):
+    def fit(self, counts, y):
+        super().fit(counts, y)
+        members = y == self.labels[:, None]
+        sizes = members.sum(axis=1, keepdims=True) + self.smoothing * counts.shape[1]
+        self.log_word = np.log((members @ counts + self.smoothing) / sizes)
         return self
 
 
@@ -198,3 +343,36 @@ def unpaired(a, b):
 def forgets_the_sign(a, b):
     t, _ = solution.paired_t_test(a, b)
     return t, 2 * stats.t.sf(t, len(a) - 1)
+
+
+@mistake(of="paired_t_test", hint="t is right, but p comes from the normal distribution. Use Student's t distribution.")
+def normal_tails(a, b):
+    t, _ = solution.paired_t_test(a, b)
+    return t, 2 * stats.norm.sf(abs(t))
+
+
+@mistake(
+    of="paired_t_test", hint="You divide by the deviation of the differences. t needs the standard error of their mean."
+)
+def no_root_of_n(a, b):
+    return _two_sided(solution.paired_t_test(a, b)[0] / np.sqrt(len(a)), len(a) - 1)
+
+
+@mistake(of="paired_t_test", hint="p is right, but your t is never negative. It keeps the sign of a - b.")
+def unsigned_t(a, b):
+    t, p = solution.paired_t_test(a, b)
+    return abs(t), p
+
+
+@mistake(of="paired_t_test", hint="p is right, but t has the wrong sign. The differences are a - b.")
+def b_minus_a(a, b):
+    return solution.paired_t_test(b, a)
+
+
+@mistake(
+    of="paired_t_test",
+    hint="t is right, but you double the area below it. p is the area in the tails, beyond t and -t.",
+)
+def wrong_tail(a, b):
+    t, p = solution.paired_t_test(a, b)
+    return t, 2 - p
