@@ -4,7 +4,20 @@ from typing import Literal
 
 from msgspec import Struct
 
-FlawKind = Literal["returns", "unread", "overwritten", "stored", "dropped", "xor", "reset", "shared", "unused"]
+FlawKind = Literal[
+    "returns",
+    "unread",
+    "overwritten",
+    "stored",
+    "dropped",
+    "xor",
+    "repeated",
+    "reset",
+    "stale",
+    "alias",
+    "shared",
+    "unused",
+]
 """The most telling first."""
 
 

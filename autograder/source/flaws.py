@@ -61,6 +61,11 @@ def _in_function(function: ast.FunctionDef, is_asked: bool) -> Iterator[_Found]:
                 if _always_returns(body) and not any(isinstance(n, ast.Continue | ast.Break) for n in ast.walk(node)):
                     yield "returns", "", next(n for n in _own_nodes(node) if isinstance(n, ast.Return))
                 yield from _reset_totals(node, read)
+                yield from _stale_records(node, function)
+            case ast.Assign([ast.Name(name)], ast.Name(original)) if _is_alias(name, original, node, function):
+                yield "alias", name, node
+            case ast.BinOp(ast.List([ast.List()]), ast.Mult()):
+                yield "repeated", "", node
             case ast.Assign([ast.Name(name)], value) if name not in read and name[0] != "_" and _is_worked_out(value):
                 if not any(isinstance(n, ast.Global | ast.Nonlocal) for n in ast.walk(function)):
                     yield "unused", name, node
@@ -92,6 +97,29 @@ def _reset_totals(loop: ast.For | ast.While, read: Counter[str]) -> Iterator[_Fo
                 additions = sum(_adds_to(node, name) for node in ast.walk(loop))
                 if additions and _reads(loop)[name] == additions < read[name]:
                     yield "reset", name, statement
+
+
+def _stale_records(loop: ast.For | ast.While, function: ast.FunctionDef) -> Iterator[_Found]:
+    """A best score so far, which stays at its first value."""
+    unchanged = _writes(function).keys() - _writes(loop).keys()
+    for node in loop.body:
+        match node:
+            case ast.If(ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]), [ast.Assign(), *_]):
+                for name in (side.id for side in (left, right) if isinstance(side, ast.Name)):
+                    if name in unchanged and name.startswith(("best", "lowest", "highest")):
+                        yield "stale", name, node
+
+
+def _is_alias(name: str, original: str, at: ast.stmt, function: ast.FunctionDef) -> bool:
+    """Whether entries are set through the one name, and the other is still used afterwards."""
+    changes = (n for n in ast.walk(function) if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
+    change = min((n.lineno for n in changes if ast.unparse(n.value) == name and n.lineno > at.lineno), default=0)
+    uses = (n for n in ast.walk(function) if isinstance(n, ast.Name) and n.id == original)
+    return bool(change) and _writes(function)[name] == 1 and any(use.lineno > change for use in uses)
+
+
+def _writes(node: ast.AST) -> Counter[str]:
+    return Counter(n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
 
 
 def _adds_to(node: ast.AST, name: str) -> bool:

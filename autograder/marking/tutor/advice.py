@@ -32,7 +32,9 @@ def advise(trials: list[Evidence], failing: list[str]) -> dict[str, Advice]:
         elif relations and trial.relations:
             advice[id] = Advice("", [*relations, *trial.flaws], [])
         else:
-            hint = trial.case.hint if not trial.given and _is_its_own_failure(trial, trials) else ""
+            # A known mistake that explains other cases would fail this one too.
+            is_explained = any(symptom.hint in known.values() for symptom in trial.case.symptoms)
+            hint = trial.case.hint if not (trial.given or is_explained) and _is_its_own_failure(trial, trials) else ""
             advice[id] = Advice(hint, [*trait, *trial.flaws], [])
     return advice
 
@@ -85,4 +87,5 @@ def _is_its_own_failure(trial: Evidence, trials: list[Evidence]) -> bool:
     if kind == "raised":
         is_shared = 2 * sum(failure.place == trial.failure.place for failure in failed) > len(others)
         return any(not t.failure for t in trials) and not is_shared and trial.failure.error not in _SLIPS
-    return kind == "measured" or 2 * len(failed) <= len(others)
+    rivals = {other.case.hint for other in others if other.failure and other.case.hint}
+    return kind == "measured" or (2 * len(failed) <= len(others) and len(rivals) < 2)

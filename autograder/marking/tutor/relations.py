@@ -179,8 +179,6 @@ def _by_position(got: np.ndarray, want: np.ndarray) -> Iterator[str]:
             yield f"is right but for its first {unit}."
         if right[0] and not right[-1] and not got[right.argmin() :].any():
             yield f"is right at first, and 0 from some {unit} on. Does a loop stop early?"
-    if _same(got, np.broadcast_to(got[0], got.shape)):
-        yield f"is the same in every {unit}."
 
 
 def _by_line(got: np.ndarray, want: np.ndarray) -> Iterator[str]:
