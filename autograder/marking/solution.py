@@ -53,7 +53,8 @@ class Solution:
         """For a use of its code on arguments that are not the author's."""
         try:
             with self.room.entered(), contained(self.folder), contextlib.redirect_stdout(io.StringIO()):
-                return deed()
+                with warnings.catch_warnings(action="ignore"):
+                    return deed()
         except AssertionError as error:  # its own, and no verdict of a test's
             raise ValueError(str(error)) from None
 
