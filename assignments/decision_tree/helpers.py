@@ -14,7 +14,7 @@ def read_split(split, X):
 
 
 def check_gain(reported, gain):
-    assert np.isclose(reported, gain, atol=1e-5), f"The split is right, but it gains {gain:.6g}, not {reported:.6g}."
+    assert np.isclose(reported, gain, atol=1e-5), f"Your split is right. It gains {gain:.6g}; you say {reported:.6g}."
 
 
 def same_groups(got, want, args):

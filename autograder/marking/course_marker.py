@@ -15,11 +15,11 @@ from autograder.files.archives import Files, write_files
 from autograder.files.course import SOLUTION, Master, read_settings
 from autograder.files.digests import digest
 from autograder.marking import recorder, session
+from autograder.marking.authors_code import Solution
 from autograder.marking.loading import Loading
 from autograder.marking.marker import Marker
 from autograder.marking.recording import Question, Recording
 from autograder.marking.sitting import Sitting
-from autograder.marking.solution import Solution
 from autograder.model.assignment import Assignment, Settings
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import DECIMALS, Result

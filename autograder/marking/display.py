@@ -56,7 +56,10 @@ class _Short(reprlib.Repr):
 
 
 def show(value: Any) -> str:
-    return sendable(_Short().repr(value), _MAX_CHARACTERS)
+    text = _Short().repr(value)
+    if type(value) is tuple and "\n" in text and len(value) <= 12:  # so that each part starts a line
+        text = "(" + ",\n".join(map(_Short().repr, value)).replace("\n", "\n ") + ")"
+    return sendable(text, _MAX_CHARACTERS)
 
 
 def name_of(slot: Slot, parameters: list[str]) -> str:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from autograder.files.course import Master
 from autograder.files.supplies import listed_files
+from autograder.marking.authors_code import Solution
 from autograder.marking.local import Local
 from autograder.marking.recording import Question, Supplies
-from autograder.marking.solution import Solution
 from autograder.model.errors import UserError, listing, suggest
 
 

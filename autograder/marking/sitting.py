@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from autograder.files import packages
 from autograder.marking import session
+from autograder.marking.authors_code import Solution
 from autograder.marking.comparing.containers import form_of, handles_in
 from autograder.marking.evidence import Evidence
 from autograder.marking.follow_through import called_by, is_worth_repeating, own_names, replaceable, verdict_of
@@ -19,7 +20,6 @@ from autograder.marking.proxy import Proxy
 from autograder.marking.recording import Case, Question, Recording
 from autograder.marking.reins import Overtime, reined
 from autograder.marking.scoring import Upstream, doubts, is_due, score
-from autograder.marking.solution import Solution
 from autograder.marking.trial import Trial
 from autograder.marking.tutor.tutor import Tutor
 from autograder.marking.understudy import Understudy

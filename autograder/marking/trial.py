@@ -194,7 +194,9 @@ class Trial:
         except Exception as error:
             exchange.miss = Miss(comparison, got, want, parameter)
             label = f"{parameter} = " if parameter else ""
-            exchange.expected = label + show(want) + ("" if is_equivalence(comparison) else "\n(one right answer)")
+            exchange.expected = (
+                label + show(want) + ("" if is_equivalence(comparison) else "\n(one of the right answers)")
+            )
             if not (parameter and isinstance(error, Mismatch)):
                 raise
             exchange.shown = label + show(got)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograder.marking import lending
+from autograder.marking.authors_code import Solution
 from autograder.marking.comparing.containers import conform
 from autograder.marking.display import name_of
 from autograder.marking.recording import Answer
-from autograder.marking.solution import Solution
 from autograder.protocol.messages import Call, Slot, by_slot, from_slots
 from autograder.worker.meter.formulas import size
 

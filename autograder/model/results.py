@@ -81,7 +81,8 @@ class Trace(Struct, frozen=True):
     variables: list[tuple[str, str]]
 
     def account(self) -> str:
-        lines = [f"the loop on line {place.line} ran {_times(turns)}: {place.source}" for place, turns in self.loops]
+        in_all = " in all" * (len(self.loops) > 1)
+        lines = [f"the loop on line {at.line} ran {_times(turns)}{in_all}: {at.source}" for at, turns in self.loops]
         if self.place and self.ending != "raised":
             verb = "returned" if "return" in self.place.source else "ended"
             verb = "was still running" if self.ending == "running" else verb

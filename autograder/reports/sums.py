@@ -19,7 +19,10 @@ def outcomes(question: QuestionResult) -> list[tuple[str, str, str]]:
     rows = []
     for title, cases in question.tests():
         failed = [case.failure.kind for case in cases if case.failure and not case.is_met]
-        verdict = "passed" if not failed else "not run" if {*failed} == {"skipped"} else "failed"
+        if failed:
+            verdict = "not run" if {*failed} == {"skipped"} else "failed"
+        else:
+            verdict = "met" if any(case.is_met for case in cases) else "passed"
         earned, points = sum(case.score for case in cases), sum(case.points for case in cases)
         rows.append((verdict, title, f"{short(earned)} / {short(points)}"))
     return rows

@@ -100,7 +100,8 @@ class _Brief(reprlib.Repr):
         if is_torch(value):
             return self.repr_ndarray(numbers_in(value), level)
         if type(value).__module__.startswith("pandas") and hasattr(value, "shape"):
-            return f"<{type(value).__name__} of shape {value.shape}>"
+            values = f"{self.repr1(value.to_numpy()[: self.maxlist + 1].tolist(), level)}  " if value.ndim == 1 else ""
+            return f"{values}({type(value).__name__}, shape {value.shape})"
         return repr(value) if value is None or type(value) is bool else f"<{type(value).__name__}>"
 
     def repr_ndarray(self, array: np.ndarray, level: int) -> str:

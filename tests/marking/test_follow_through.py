@@ -132,7 +132,7 @@ def test_a_public_bound_that_is_met_is_not_shown_as_failed(marked):
     work = "def f(x): return 2 * (x.sum() if x[0] >= 0 else sum(x.mean() for _ in x)) + 1"
     result = marked(work, tests=case("f", "expect.f(np.ones(2))") + COST, test_hidden_py=hidden).for_student()
     lines = [*account(result.questions[1])]
-    assert scores(result)["f_time"] == 0 and [line.split()[0] for line in lines[-2:]] == ["passed", "failed"]
+    assert scores(result)["f_time"] == 0 and [line.split()[0] for line in lines[-2:]] == ["met", "failed"]
 
 
 def test_the_reference_does_not_open_files_for_student_code(marked, tmp_path):

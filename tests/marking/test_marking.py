@@ -114,7 +114,7 @@ def test_an_equally_bad_answer_is_not_taken_for_a_known_mistake(mark, course):
     marker = CourseMarker.record(course.master("toy"))
     assert first_failure(mark(with_double("return x * x"), marker)).hint == "That is the square."
     case = first_failure(mark(with_double("return [5, 5]"), marker))
-    assert (case.hint, case.failure.expected) == ("", "[2., 6.]\n(one right answer)")
+    assert (case.hint, case.failure.expected) == ("", "[2., 6.]\n(one of the right answers)")
 
 
 def test_one_chance_match_earns_no_hint(mark):

@@ -90,8 +90,8 @@ def test_the_smallest_failing_input_is_shown_with_what_the_code_did(failure):
     details = dict(case.details())
     assert case.id.endswith("[4]") and "size = 3" in details["variables"]
     assert [line.partition(":")[0] for line in details["your code"].split("\n")] == [
-        "the loop on line 3 ran twice",
-        "the loop on line 4 ran 8 times",
+        "the loop on line 3 ran twice in all",
+        "the loop on line 4 ran 8 times in all",
         "it returned on line 6",
     ]
 

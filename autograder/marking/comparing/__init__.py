@@ -90,7 +90,7 @@ def parts(*comparisons: Comparison) -> Comparison:
             try:
                 comparison(part, want[index], args)
             except Mismatch as mismatch:
-                mismatches.append(mismatch.within(f"part [{index}] of the answer"))
+                mismatches.append(mismatch.in_part(index))
         if mismatches:
             raise min(mismatches, key=lambda mismatch: ("type", "shape", "values").index(mismatch.kind))
 

@@ -21,6 +21,13 @@ class Mismatch(AssertionError):
     def __init__(self, kind: Kind, message: str, review: str = "") -> None:
         super().__init__(message)
         self.kind, self.review = kind, review
+        self._path, self._cause = "", message
+
+    def in_part(self, index: int) -> "Mismatch":
+        path = f"[{index}]{self._path}"
+        outer = Mismatch(self.kind, f"In part {path} of the answer: {self._cause}", self.review)
+        outer._path, outer._cause = path, self._cause
+        return outer
 
     def within(self, where: str) -> "Mismatch":
         return Mismatch(self.kind, f"In {where}: {self}", self.review)

@@ -45,8 +45,8 @@ def known_hints(trials: list[Evidence]) -> dict[str, str]:
     One wrong number can match by chance, so a mistake counts only if the student shows it in most of the cases
     that it fails.
     """
-    explains = Counter(hint for trial in trials for hint in trial.hints)
-    predicts = Counter(symptom.hint for trial in trials for symptom in trial.case.symptoms)
+    explains = Counter(hint for trial in trials for hint in {*trial.hints})
+    predicts = Counter(hint for trial in trials for hint in {symptom.hint for symptom in trial.case.symptoms})
     return {
         trial.case.id: max(likely, key=lambda hint: (explains[hint], -predicts[hint]))
         for trial in trials
