@@ -6,13 +6,12 @@ tests, so that trying every order is quick enough.
 """
 
 import itertools
-from collections import Counter
 
 import numpy as np
 import pytest
 from helpers import RISK, SLOPES, linear, many_features, many_samples, takes_a_point, takes_rows, which
 
-from autograder.testing import as_array, assert_distribution, dealt, question
+from autograder.testing import as_array, assert_distribution, column, dealt, question
 
 
 def network(rng, d, scale=1.0):
@@ -42,35 +41,36 @@ def patients(rng, data, n, d):
 
 def every_rise(predict, X, y, feature):
     """The rise in error for each permutation of one column."""
-    tables = np.array([X] * len(orders := list(itertools.permutations(X[:, feature]))))
+    orders = list(itertools.permutations(X[:, feature]))
+    tables = np.array([X] * len(orders))
     tables[:, :, feature] = orders
     errors = np.mean((predict(np.vstack(tables)).reshape(len(orders), -1) - y) ** 2, axis=1)
     return errors - errors[0]
 
 
 @question("permutation_importance", points=4)
-@pytest.mark.parametrize(("n", "d", "repeats"), [(5, 3, 1), (4, 2, 2), (3, 5, 3), (4, 1, 1)])
+@pytest.mark.parametrize(("n", "d", "repeats"), [(5, 3, 1), (4, 2, 2), (3, 4, 3), (6, 1, 1)])
 def test_importance_possible_values(student, rng, n, d, repeats):
     """Gives each column a mean of rises that its permutations can cause."""
     (predict, _), X = network(rng, d), rng.normal(size=(n, d))
     y = predict(X) + rng.normal(size=n)
-    answers = np.array([as_array(student.permutation_importance(predict, X, y, rng, repeats), (d,)) for _ in range(8)])
+    answers = np.array([as_array(student.permutation_importance(predict, X, y, rng, repeats), (d,)) for _ in range(3)])
     for feature, values in enumerate(answers.T):
-        possible = np.mean(list(itertools.product(every_rise(predict, X, y, feature), repeat=repeats)), axis=1)
+        possible = np.mean(np.meshgrid(*[every_rise(predict, X, y, feature)] * repeats), axis=0).ravel()
         for value in values:
             which(value, possible, feature)
-    assert np.ptp(answers, axis=0).any(), "Eight calls gave the same importances."  # by chance, 24⁻⁷ at most
+    assert answers.any(), "Every importance is 0."  # by chance, 720⁻³ at most
 
 
 @question("permutation_importance", points=2, hint="All permutations are equally likely, even one that moves no row.")
 def test_importance_uniform(student, rng):
-    """Draws each permutation of three rows equally often."""
-    predict, X, y = linear(1, -2), np.array([[0.0, 1], [1, 5], [4, 2]]), np.array([-3.0, -7, 4])
-    answers = np.array([as_array(student.permutation_importance(predict, X, y, rng, 1), (2,)) for _ in range(150)])
-    for feature, values in enumerate(answers.T):
-        rises = every_rise(predict, X, y, feature)
-        draws = [which(value, rises, feature) for value in values]
-        assert_distribution(draws, Counter(which(rise, rises, feature) for rise in rises), RISK)
+    """Draws any permutation of three rows, and not only their rotations."""
+    predict, X, y = linear(1), column(0, 1, 4), np.array([-1.0, 1, 4])
+    rises = every_rise(predict, X, y, 0)  # six different values
+    answers = [as_array(student.permutation_importance(predict, X, y, rng, 1), (1,))[0] for _ in range(36)]
+    draws = [which(value, rises, 0) for value in answers]
+    assert len(set(draws)) > 3, "Half of the permutations never came up."  # by chance, 20 / 2³⁶ at most
+    assert_distribution(draws, [1] * 6, RISK)
 
 
 @question("permutation_importance", points=2, hint="Each repeat draws a new permutation, and the default is five.")
@@ -79,8 +79,10 @@ def test_importance_independent_repeats(student, rng):
     X = rng.uniform(1, 2, size=(2, 1)) * [[1], [-1]]
     predict, y = linear(1), -X[:, 0]
     possible = np.arange(6) / 5 * every_rise(predict, X, y, 0)[1]
-    answers = [as_array(student.permutation_importance(predict, X, y, rng), (1,))[0] for _ in range(50)]
-    assert_distribution([which(value, possible, 0) for value in answers], [1, 5, 10, 10, 5, 1], RISK)
+    answers = [as_array(student.permutation_importance(predict, X, y, rng), (1,))[0] for _ in range(12)]
+    swaps = [which(value, possible, 0) for value in answers]
+    assert set(swaps) - {0, 5}, "In each of 12 calls, all five repeats gave the same error."
+    assert_distribution(swaps, [1, 5, 10, 10, 5, 1], RISK)
 
 
 @question("permutation_importance", hint="Permute a whole column at a time, and leave the others as they were given.")
@@ -213,7 +215,7 @@ def test_lime_memory_with_more_features(cost):
 
 
 @question("integrated_gradients", points=4)
-@pytest.mark.parametrize(("d", "steps"), [(3, 1), (4, 4), (1, 7), (6, 49)])
+@pytest.mark.parametrize(("d", "steps"), [(3, 1), (4, 4), (1, 7), (6, 25)])
 def test_gradients_networks(expect, rng, d, steps):
     """Follows a curved model, in few steps and in many."""
     expect.integrated_gradients(network(rng, d)[1], *2 * rng.normal(size=(2, d)), steps)

@@ -40,7 +40,9 @@ def sums_the_repeats(predict, X, y, rng, repeats=5):
     return repeats * solution.permutation_importance(predict, X, y, rng, repeats)
 
 
-@mistake(of="permutation_importance", hint="Only one permutation of each column counts. Average over `repeats` of them.")
+@mistake(
+    of="permutation_importance", hint="Only one permutation of each column counts. Average over `repeats` of them."
+)
 def one_repeat(predict, X, y, rng, repeats=5):
     return solution.permutation_importance(predict, X, y, rng, 1)
 
@@ -77,7 +79,9 @@ def shifts_the_column(predict, X, feature, grid):
     return [np.mean(predict(solution._with_column(X, feature, X[:, feature] + value))) for value in grid]
 
 
-@mistake(of="partial_dependence", hint="You average over the grid, for each row. Average over the rows, for each value.")
+@mistake(
+    of="partial_dependence", hint="You average over the grid, for each row. Average over the rows, for each value."
+)
 def mean_over_the_grid(predict, X, feature, grid):
     return np.mean([predict(solution._with_column(X, feature, value)) for value in grid], axis=0)
 
@@ -183,7 +187,9 @@ def unweighted(predict, x, samples, width):
     return solution.lime(predict, x, samples, np.inf)
 
 
-@mistake(of="lime", hint="Your fit uses the squares of the weights. If you scale the rows, do so by their square roots.")
+@mistake(
+    of="lime", hint="Your fit uses the squares of the weights. If you scale the rows, do so by their square roots."
+)
 def squared_weights(predict, x, samples, width):
     return solution.lime(predict, x, samples, width / np.sqrt(2))
 
@@ -199,7 +205,9 @@ def plain_distance(predict, x, samples, width):
     return _fit(_with_ones(samples), predict(samples), weights)[1:]
 
 
-@mistake(of="lime", hint="Your line is forced through the origin. Fit an intercept too, and leave it out of the answer.")
+@mistake(
+    of="lime", hint="Your line is forced through the origin. Fit an intercept too, and leave it out of the answer."
+)
 def no_intercept(predict, x, samples, width):
     return _fit(samples, predict(samples), _weights(x, samples, width))
 
@@ -243,7 +251,9 @@ def ends_of_the_steps(gradient, x, baseline, steps):
     return (x - baseline) * _mean_gradient(gradient, baseline, x - baseline, np.arange(1, steps + 1) / steps)
 
 
-@mistake(of="integrated_gradients", hint="Your points run from one end of the path to the other. Use the steps' middles.")
+@mistake(
+    of="integrated_gradients", hint="Your points run from one end of the path to the other. Use the steps' middles."
+)
 def both_ends(gradient, x, baseline, steps):
     return (x - baseline) * _mean_gradient(gradient, baseline, x - baseline, np.linspace(0, 1, steps))
 
