@@ -5,7 +5,7 @@ import numpy as np
 from autograder.testing import as_array, close, dealt
 
 SCORE = close(atol=1e-3)  # an epsilon under a square root puts a row 0.001 away from itself
-RISK = 1e-8  # of failing right work, in each test of a distribution
+RISK = 5e-8  # of failing right work, in each test of a distribution
 APART = 1e6
 
 # The first two sizes are quick in plain Python, and the last two hold several blocks of 256 rows.

@@ -203,12 +203,14 @@ def quantiles(rng, X, drawn):
     return (below + level * rng.random(len(weights))) / weights.sum(axis=1)
 
 
-@question("kmeans_pp", points=4, hint="Every draw is in proportion to the squared distance from the nearest centre.")
-@pytest.mark.parametrize(("n", "k", "d"), [(60, 30, 1), (48, 24, 2)])
+@question("kmeans_pp", points=4, hint="After a uniform first draw, go by squared distance to the nearest centre.")
+@pytest.mark.parametrize(("n", "k", "d"), [(20, 12, 1), (24, 10, 2)])
 def test_seeding_every_draw(student, rng, n, k, d):
     """Every draw has the right chances, given the draws before it."""
-    X = 100 * rng.normal(size=(n, d)) * rng.lognormal(size=(n, 1))
-    samples = np.concatenate([quantiles(rng, X, drawn) for drawn in draws(student, rng, X, k, times=40)])
+    X = 100 * rng.normal(size=(n, d)) * np.geomspace(1, 300, n)[:, None]
+    runs = draws(student, rng, X, k, times=50)
+    assert_distribution(runs[:, 0], np.ones(n), RISK)
+    samples = np.concatenate([quantiles(rng, X, drawn) for drawn in runs])
     try:
         assert_distribution(samples, lambda u: u, RISK)
     except AssertionError:
@@ -218,29 +220,30 @@ def test_seeding_every_draw(student, rng, n, k, d):
 @question("kmeans_pp", hint="Every row is equally likely to come first, the last row included.")
 def test_seeding_first_draw(student, rng):
     """The first row is drawn uniformly."""
-    X = rng.normal(size=(3, 2)) * [[1], [20], [1]]
-    assert_distribution(draws(student, rng, X, 1, times=150), [1, 1, 1], RISK)
+    X = rng.normal(size=(2, 3)) * [[20], [1]]
+    assert_distribution(draws(student, rng, X, 1, times=32), [1, 1], RISK)
 
 
 @question("kmeans_pp", points=2, hint="The distance is Euclidean, and takes in every column.")
 def test_seeding_many_columns(student, rng):
     """Weighs a long step in one column against short steps in many."""
-    X = rng.normal(scale=0.01, size=(12, 16))
-    X[0, -1] += 40
+    X = rng.normal(scale=0.01, size=(16, 36))
+    X[0, -1] += 60
     X[1, :-1] -= 10
     weights = cdist(X, X, "sqeuclidean")
     chances = (weights / weights.sum(axis=1, keepdims=True)).sum(axis=0)
-    second = draws(student, rng, X, 2, times=150)[:, 1]
+    second = draws(student, rng, X, 2, times=60)[:, 1]
     assert_distribution(np.minimum(second, 2), [*chances[:2], chances[2:].sum()], RISK)
 
 
-@question("kmeans_pp", hint="Return the indices in the order drawn. k may be as large as n.")
-def test_seeding_order(student, rng):
-    """Lists the rows in the order drawn, up to the very last row."""
+@question("kmeans_pp", hint="A row that is near any earlier centre has little chance. k may be as large as n.")
+def test_seeding_extremes(student, rng):
+    """Takes one row from each of five far-off groups, and can draw every row there is."""
     X, k, _ = islands(rng, 15, 5, d=3)
-    for drawn in draws(student, rng, X, 15, times=6):
-        one_from_each_island(drawn[:k], None, (X, k, rng))
-    draws(student, rng, X[:1], 1, times=1)
+    for drawn in draws(student, rng, X, k, times=4):
+        one_from_each_island(drawn, None, (X, k, rng))
+    for n in (1, 9):
+        draws(student, rng, 100 * rng.normal(size=(n, 4)), n, times=1)
 
 
 # silhouette

@@ -89,20 +89,22 @@ def test_lloyd_empty_cluster(expect):
 def test_seeding_by_hand(student, rng):
     """Draws two of the rows 0, 1 and 3 with the handout's chances."""
     chances = {(0, 1): 1 / 10, (0, 2): 9 / 10, (1, 0): 1 / 5, (1, 2): 4 / 5, (2, 0): 9 / 13, (2, 1): 4 / 13}
-    assert_distribution(draws(student, rng, column(0, 1, 3), 2, times=200), chances, RISK)
+    pairs = draws(student, rng, column(0, 1, 3), 2, times=80)
+    assert_distribution(pairs, chances, RISK)
+    assert {(0, 1), (1, 0), (2, 1)} & set(map(tuple, pairs.tolist())), "The farthest row always came second."
 
 
-@question("kmeans_pp", hint="The row at 20 should come second in 68% of calls. The weights are squared distances.")
+@question("kmeans_pp", hint="The row at 60 should come second in 64% of calls. The weights are squared distances.")
 def test_seeding_far_row(student, rng):
-    """Favours a far row by the square of its distance."""
-    second = draws(student, rng, column(0, 1, 2, 3, 4, 5, 6, 7, 20), 2, times=250)[:, 1]
-    assert_distribution(np.where(second == 8, "far", "near"), {"far": 0.68, "near": 0.32}, RISK)
+    """Weighs a row at 60 against twenty rows at 0 to 19, by their squared distances."""
+    second = draws(student, rng, column(*range(20), 60), 2, times=120)[:, 1]
+    assert_distribution(np.where(second == 20, "far", "near"), {"far": 0.6359, "near": 0.3641}, RISK)
 
 
 @question("kmeans_pp", hint="A row's weight is its squared distance from the nearest of all the rows drawn so far.")
 def test_seeding_three_pairs(student, rng):
     """Takes one row from each of three pairs that lie far apart."""
-    pairs = draws(student, rng, column(0, 1, 1e6, 1e6 + 1, 3e6, 3e6 + 1), 3, times=20) // 2
+    pairs = draws(student, rng, column(0, 1, 1e6, 1e6 + 1, 3e6, 3e6 + 1), 3, times=12) // 2
     assert (np.sort(pairs) == [0, 1, 2]).all(), "Both rows of one pair were drawn, and neither of another."
 
 
