@@ -361,14 +361,6 @@ def diverges(X, y, X_test, rng):
     return np.full((len(X_test), 10), np.nan).argmax(axis=1)
 
 
-@mistake(
-    of="train_digits",
-    hint="Every image gets the commonest label, so the pixels play no part. Weights that all start at 0 do that.",
-)
-def learns_only_the_bias(X, y, X_test, rng):
-    return np.full(len(X_test), np.bincount(y).argmax())
-
-
 @mistake(of="train_digits", hint="These are the labels of the training images. Predict those of X_test.")
 def labels_the_training_rows(X, y, X_test, rng):
     return y
