@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import arrays_after_clipping, convolution, distinct_values, long_run
 
-from autograder.testing import question
+from autograder.testing import close, question
 
 # conv_output_size
 
@@ -261,7 +261,8 @@ def test_clip_short(expect, rng):
 def test_clip_zeros(expect, rng):
     """Copes with an array of zeros, and with nothing but zeros."""
     expect.changing("grads").clip_gradients([np.zeros(3), *gradients(rng, 9, [(2, 2)])], 2.0)
-    expect.changing("grads").clip_gradients([np.zeros((2, 2)), np.zeros(3)], 1.0)
+    # An epsilon of 1e-6 under the root makes this norm 0.001.
+    expect.using(close(atol=2e-3)).changing("grads").clip_gradients([np.zeros((2, 2)), np.zeros(3)], 1.0)
 
 
 @question("clip_gradients")
@@ -275,13 +276,13 @@ def test_clip_arrays_themselves(student):
 # Cost
 
 
-@question("conv2d_vectorised", needs="conv2d", hint="Is there a loop over the rows of the image or of the output?")
+@question("conv2d_vectorised", needs="conv2d", hint="No loop may run over the rows of the image or the output.")
 def test_conv_steps_with_height(cost):
     """A taller image takes no more steps, with a stride and padding too."""
     cost.conv2d(convolution, height=(8, 32, 128), width=5, stride=2, pad=1).steps_grow_at_most("1")
 
 
-@question("conv2d_vectorised", needs="conv2d", hint="Is there a loop over the columns of the image or of the output?")
+@question("conv2d_vectorised", needs="conv2d", hint="No loop may run over the columns of the image or the output.")
 def test_conv_steps_with_width(cost):
     """A wider image takes no more steps, with a stride and padding too."""
     cost.conv2d(convolution, height=5, width=(8, 32, 128), stride=2, pad=1).steps_grow_at_most("1")

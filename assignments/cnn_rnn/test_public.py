@@ -1,4 +1,4 @@
-"""Public tests for convolutional and recurrent layers. The first of each function is the handout's example."""
+"""Public tests for convolutional and recurrent layers. The first of each function can be worked by hand."""
 
 import numpy as np
 import pytest

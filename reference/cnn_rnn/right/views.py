@@ -65,7 +65,7 @@ def rnn_backward(dH, X, h0, H, Wx, Wh):
 
 
 def clip_gradients(grads, max_norm):
-    norm = float(sum(np.vdot(grad, grad) for grad in grads)) ** 0.5
+    norm = float(sum(np.vdot(grad, grad) for grad in grads) + 1e-6) ** 0.5
     for grad in grads:
         np.divide(grad, max(norm / max_norm, 1), out=grad)
     return norm
