@@ -52,19 +52,22 @@ class Solution:
     def run(self, deed: Callable[[], Any]) -> Any:
         """For a use of its code on arguments that are not the author's."""
         try:
-            with self.room.entered(), contained(self.folder), contextlib.redirect_stdout(io.StringIO()):
-                with warnings.catch_warnings(action="ignore"):
-                    return deed()
+            with self._quietly(), contained(self.folder):
+                return deed()
         except AssertionError as error:  # its own, and no verdict of a test's
             raise ValueError(str(error)) from None
 
     @contextlib.contextmanager
+    def _quietly(self) -> Iterator[None]:
+        with self.room.entered(), contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+            yield
+
+    @contextlib.contextmanager
     def _loading(self, path: Path) -> Iterator[None]:
         try:
-            with self.room.entered(), randomness.borrowed(), contextlib.redirect_stdout(io.StringIO()):
+            with self._quietly(), randomness.borrowed():
                 randomness.seed(0)
-                with warnings.catch_warnings(action="ignore"):
-                    yield
+                yield
         except Exception as error:
             at = where(error, self.folder, path.parent)
             raise UserError(f"{path} does not run{at}: {type(error).__name__}: {error}", "correct it.") from error

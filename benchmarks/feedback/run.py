@@ -47,6 +47,24 @@ def planted(right: str, names: list[str]) -> Iterator[tuple[str, str, str]]:
             yield name, mutant.now, mutant.source
 
 
+def losses_beyond(name: str, bench: Bench, result: Result) -> list[str]:
+    """The questions that lose points, other than this function's own."""
+    own = {question.id for question in bench.questions if own_names(question, bench.marker.recording) == [name]}
+    return [question.id for question in result.questions if question.id not in own and not question.passed]
+
+
+def marks(bench: Bench, solutions: dict, totals: Counter[str]) -> None:
+    work = {name: ("", solutions[name]) for name in ("right", "other") if name in solutions}
+    work |= {name: (e["question"], f"{solutions['right']}\n{e['code']}") for name, e in solutions["wrong"].items()}
+    jobs = [partial(bench.mark, files={f"{bench.master.slug}.py": code.encode()}) for _, code in work.values()]
+    for (name, (faulty, _)), result in zip(work.items(), bench.run(jobs), strict=True):
+        problems = [f"loses points in {id}" for id in losses_beyond(faulty, bench, result)] + result.review
+        problems += ["earns everything"] if faulty and result.score == result.points else []
+        totals["misjudged" if problems else "wrong" if faulty else "right"] += 1
+        if problems:
+            print(f"{bench.master.slug}-{name}: {'; '.join(problems)}", flush=True)
+
+
 def follow_through(bench: Bench, right: str, totals: Counter[str]) -> None:
     recording, slug = bench.marker.recording, bench.master.slug
     faults = list(planted(right, [name for name in recording.names if name not in recording.variables]))
@@ -57,8 +75,7 @@ def follow_through(bench: Bench, right: str, totals: Counter[str]) -> None:
         if result.passed:
             totals["harmless"] += 1
             continue
-        own = {question.id for question in bench.questions if own_names(question, recording) == [name]}
-        others = [question.id for question in result.questions if question.id not in own and not question.passed]
+        others = losses_beyond(name, bench, result)
         totals["faults"] += 1
         totals["carried"] += any(question.given for question in result.questions)
         totals["spread"] += bool(others)
@@ -86,7 +103,7 @@ def diagnosis(bench: Bench, solutions: dict, verdicts: dict, totals: Counter[str
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["follow-through", "diagnosis"])
+    parser.add_argument("part", choices=["marks", "follow-through", "diagnosis"])
     parser.add_argument("slugs", nargs="*")
     parser.add_argument("--unjudged", type=Path, help="a file for the feedback that has no verdict yet")
     options = parser.parse_args()
@@ -97,13 +114,15 @@ def main() -> int:
             bench, solutions = Bench(master, CourseMarker.record(master)), tomllib.loads(path.read_text("utf-8"))
             if options.part == "diagnosis":
                 unjudged += diagnosis(bench, solutions, verdicts, totals)
+            elif options.part == "marks":
+                marks(bench, solutions, totals)
             else:
                 follow_through(bench, solutions["right"], totals)
     print(", ".join(f"{name}: {count}" for name, count in totals.items()))
     if options.unjudged:
         options.unjudged.write_text("\n".join(unjudged), encoding="utf-8")
-    if options.part == "follow-through":
-        return int(totals["spread"] > 0)
+    if options.part != "diagnosis":
+        return int(totals["spread"] + totals["misjudged"] > 0)
     return int(totals["named"] < LEAST_NAMED * totals.total() or totals["misled"] > MOST_MISLED * totals.total())
 
 

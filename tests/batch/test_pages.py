@@ -66,7 +66,13 @@ def test_both_pages_of_a_class(page, grade, write, essay, tmp_path):
 
 def test_hidden_details_reach_students_only_when_released(grade, write):
     write({"class/a.py": SOLUTION + "\ndef total(*given):\n    raise ValueError('se' + 'cret')\n"})
-    write({"class/b.py": with_double("if len(x) > 5 or len(x) < 2: raise ValueError('se' + 'cret')\nreturn 2 * x")})
+    write(
+        {
+            "class/b.py": with_double(
+                "if len(x) > 5: raise ValueError('se' + 'cret' * int(x[-1] == 424242))\nreturn 2 * x"
+            )
+        }
+    )
     for options, shown in ([], False), (["--release-hidden"], True), ([], False):
         grade("class", *options)
         assert [b"secret" in file.read_bytes() for file in Path("out/students/b").iterdir()] == [shown, shown]

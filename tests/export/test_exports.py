@@ -49,12 +49,12 @@ def on_gradescope(root, files, work, **settings):
     return json.loads((root / "results/results.json").read_text()), (root / "results/stdout").read_text(), peak / 2**20
 
 
-def test_no_export_holds_the_reference_or_the_seed(course, tmp_path):
+def test_no_export_holds_the_seed_and_only_gradescopes_the_reference(course, tmp_path):
     paths = build(course.master("toy"), tmp_path)
     assert [path.name for path in paths] == ["toy-student.zip", "toy-gradescope.zip", "toy-otter.zip"]
-    for archive in map(zipfile.ZipFile, paths[1:]):
+    for archive, held in zip(map(zipfile.ZipFile, paths[1:]), ([b"2 * np.asarray(x)"], []), strict=True):
         everything = b"".join(map(archive.read, archive.namelist()))
-        assert [text for text in (b"2 * np.asarray(x)", b"x**2", course.seed.encode()) if text in everything] == []
+        assert [text for text in (b"2 * np.asarray(x)", b"x**2", course.seed.encode()) if text in everything] == held
         for script in SCRIPTS:
             assert archive.getinfo(script).external_attr >> 16 & 0o111
             subprocess.run(["bash", "-n"], input=archive.read(script), check=True)

@@ -46,7 +46,10 @@ def test_a_failure_names_the_line_and_the_growth(judge):
     result = judge(top_k(RESCANS))
     case = first_failure(result)
     assert scores(result) == {"top_k": 12, "top_k_time": 0}
-    assert case.failure.message == "Line 6 does 16× the work when n grows 4×: about n², and n log n is asked."
+    assert case.failure.message == (
+        "Line 6 does 16× the work when n grows 4×: about n², and n log n is asked. "
+        "The loop on line 5 repeats that work."
+    )
     assert case.failure.place.source == "found.append(d.argmin())"
     assert case.growth.measured[:2] == [64 * 16, 256 * 64]
     assert result.status == "ok"
@@ -119,7 +122,9 @@ def test_heavy_linear_memory_does_not_hide_the_start_of_a_square(total_time):
 def test_fits_are_counted_apart_from_other_work(total_time):
     body = "for _ in x:\n    np.linalg.inv([[1]])\n    for _ in x:\n        np.linalg.det([[1]])\nreturn sum(x)"
     failure = first_failure(total_time('cost.total(ones).fits_grow_at_most("n")', body)).failure
-    assert failure.message == "Line 6 makes 4× as many fits when n grows 2×: about n², and n is asked."
+    assert failure.message.startswith(
+        "Line 6 makes 4× as many fits when n grows 2×: about n², and n is asked. The loop"
+    )
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,8 @@ def test_nothing_hidden_flows_back(mark, body):
     assert b"42424" in results_json(result).replace(b".", b"")
     shown = results_json(result.for_student())
     assert b"42424" not in shown.replace(b".", b"")
-    assert "Try other lengths." in json.loads(shown)["tests"][1]["output"]
+    hidden = json.loads(shown)["tests"][1]
+    assert (hidden["status"], hidden["visibility"]) == ("failed", "after_published") and hidden["output"]
 
 
 def test_a_hidden_input_cannot_be_saved_for_a_public_test(mark):
