@@ -52,8 +52,23 @@ def _run() -> int:
     return main()
 
 
+def _leave_at_once(status: int) -> None:
+    """Unloading NumPy and pytest would take a twentieth of a check's time."""
+    import atexit
+    import contextlib
+
+    atexit._run_exitfuncs()
+    with contextlib.suppress(OSError, ValueError):  # a pipe that was closed
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
+
+
 if __name__ == "__main__":
     # Last, so that a student's random.py or numpy.py does not stand in for the library.
     if sys.path[0] in ("", os.getcwd()):
         sys.path.append(sys.path.pop(0))
-    sys.exit(main())
+    status = main()
+    if sys.argv[1:2] == ["check"] and "--pdb" not in sys.argv:
+        _leave_at_once(status)
+    sys.exit(status)

@@ -14,7 +14,7 @@ from autograder.files import packages
 from autograder.files.archives import Files, write_files
 from autograder.files.course import SOLUTION, Master, read_settings
 from autograder.files.digests import digest
-from autograder.marking import recorder, session
+from autograder.marking import session
 from autograder.marking.authors_code import Solution
 from autograder.marking.loading import Loading
 from autograder.marking.marker import Marker
@@ -49,6 +49,8 @@ class CourseMarker(Marker):
     @classmethod
     def record(cls, master: Master, seed: str | None = None) -> "CourseMarker":
         """From a course, under its secret seed or another."""
+        from autograder.marking import recorder  # which a student's check does without
+
         packages.require(master.slug, master.settings.requires)
         if recorder.uses_torch(master):
             packages.require(master.slug, ["torch"])

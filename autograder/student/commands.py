@@ -2,7 +2,9 @@
 
 import contextlib
 import gc
+import importlib
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,6 +33,8 @@ def check(options: Namespace) -> bool:
         if options.watch:
             return _watch(workspace, file, options.question, options.json)
         work = workspace.work(file)
+        if not options.json:  # while this process waits for its workers
+            threading.Thread(target=importlib.import_module, args=["rich.console"], daemon=True).start()
         with _busy():
             report = workspace.check(work, options.question)
     _show(report, file, options.json)
