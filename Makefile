@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-bank lint
 
 demo: .venv/.installed
 	$(BIN)/autograder demo
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -q -rs -n auto
+	$(BIN)/python -m pytest -q -rs -n auto -m "not bank"
+
+test-bank: .venv/.installed-dev
+	$(BIN)/python -m pytest -q -rs -n auto -m bank
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -31,3 +31,9 @@ def course_of(root, files, modules=()):
 def one_test(body, fixtures="expect, student, rng", question="f", name="test_it"):
     body = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
     return f"\n@question({question!r})\ndef {name}({fixtures}):\n{body}\n"
+
+
+def each_of_the_bank():
+    """The slugs as parameters. One that requires torch is skipped without it."""
+    marks = {slug: [needs_torch] if BANK.master(slug).settings.requires else [] for slug in BANK.slugs}
+    return pytest.mark.parametrize("slug", [pytest.param(slug, marks=own) for slug, own in marks.items()])

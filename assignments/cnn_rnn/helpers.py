@@ -39,14 +39,3 @@ def finished_run(rng, T, n=2, d=4, h=3, largest=0.8):
 def long_run(rng, T):
     """No gradient fades, so no step can be skipped."""
     return finished_run(rng, T, largest=0.1)
-
-
-def arrays_after_clipping(student, grads, max_norm):
-    """What the arrays themselves hold after clip_gradients, whatever it has put in their places in the list."""
-    builtins = student.library("builtins")
-    # A plain list would travel as a copy. One of a subclass stays beside your code, so two can share their arrays.
-    classes = student.library("types").SimpleNamespace(List=builtins.type("List", (builtins.list,), {}))
-    passed = classes.List(grads)
-    kept = classes.List(passed)
-    student.clip_gradients(passed, max_norm)
-    return [kept[i] for i in range(len(grads))]

@@ -6,7 +6,7 @@ that rnn_backward gets are those of a real run.
 
 import numpy as np
 import pytest
-from helpers import arrays_after_clipping, convolution, distinct_values, long_run
+from helpers import convolution, distinct_values, long_run
 
 from autograder.testing import close, question
 
@@ -266,11 +266,10 @@ def test_clip_zeros(expect, rng):
 
 
 @question("clip_gradients")
-def test_clip_arrays_themselves(student):
+def test_clip_arrays_themselves(expect):
     """Whoever else holds the arrays sees them change."""
     grads = [np.array([[2.0, -4], [0, 4]]), np.array([8.0])]
-    for before, after in zip(grads, arrays_after_clipping(student, grads, 2.5), strict=True):
-        assert np.allclose(after, before / 4, atol=1e-5), "An array that was passed in does not hold its scaled values."
+    expect.changing("grads", items=True).clip_gradients(grads, 2.5)
 
 
 # Cost

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from helpers import (
-    arrays_after_clipping,
     batch_of,
     convolution,
     distinct_values,
@@ -173,7 +172,6 @@ def test_clip_short_gradients(expect):
 
 
 @question("clip_gradients")
-def test_clip_in_place(student):
+def test_clip_in_place(expect):
     """Changes the arrays themselves, and not only the list."""
-    (grad,) = arrays_after_clipping(student, [np.array([6.0, 8])], 5.0)
-    assert np.allclose(grad, [3, 4], atol=1e-5), f"The array [6, 8] should now hold [3, 4], and it holds {grad}."
+    expect.changing("grads", items=True).clip_gradients([np.array([6.0, 8])], 5.0)

@@ -1,6 +1,8 @@
 """An instructor's commands."""
 
 from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
 
 from rich.console import Console
 
@@ -8,7 +10,8 @@ from autograder.authoring import scaffold
 from autograder.authoring.update import apply_update, plan_update
 from autograder.authoring.verify import verify
 from autograder.export.build import build
-from autograder.files.course import Course
+from autograder.files import packages
+from autograder.files.course import Course, Master
 from autograder.files.text import printable
 from autograder.marking import recorder, session
 from autograder.model.errors import UserError
@@ -16,9 +19,18 @@ from autograder.model.results import number
 from autograder.reports.terminal import print_table
 
 
+def _usable(course: Path | None, slugs: list[str]) -> Iterator[Master]:
+    """An assignment that lacks a package is refused if it was named. Otherwise a line says that it is left out."""
+    for master in Course.find(course).masters(slugs):
+        if not slugs and (problem := packages.want_of(master.slug, master.settings.requires)):
+            print(printable(f"Left out: {problem}"), flush=True)
+        else:
+            yield master
+
+
 def list_assignments(options: Namespace) -> None:
     rows = []
-    for master in Course.find(options.course).masters([]):
+    for master in _usable(options.course, []):
         questions = recorder.questions_of(master, session.collect(master.folder))
         points = number(sum(question.points for question in questions))
         rows.append((master.slug, master.settings.title, str(len(questions)), points))
@@ -67,7 +79,7 @@ def update_course(options: Namespace) -> None:
 
 def verify_each(options: Namespace) -> bool:
     failed = False
-    for master in Course.find(options.course).masters(options.slugs):
+    for master in _usable(options.course, options.slugs):
         report = verify(master, options.seeds, options.mutate)
         print(printable(f"{master.slug}: {report}"), flush=True)
         failed |= bool(report.findings)
@@ -75,5 +87,5 @@ def verify_each(options: Namespace) -> bool:
 
 
 def build_each(options: Namespace) -> None:
-    for master in Course.find(options.course).masters(options.slugs):
+    for master in _usable(options.course, options.slugs):
         print(*build(master, options.out, solved=options.solved), sep="\n")

@@ -1,5 +1,6 @@
 """Brings a newer bank's fixes into a course. Only files that the instructor never changed are replaced."""
 
+import contextlib
 import shutil
 import tempfile
 import time
@@ -11,6 +12,7 @@ from packaging.version import Version
 from autograder.authoring.origin import Origin, bank_files, fingerprint, this_version
 from autograder.export.brief import read_brief
 from autograder.export.templates import Templates
+from autograder.files import packages
 from autograder.files.archives import write_files
 from autograder.files.course import COURSE_FOLDERS, Course
 from autograder.marking.course_marker import CourseMarker
@@ -54,8 +56,8 @@ def plan_update(course: Course, bank: Course) -> Update:
             _place(update, course.root / name, name, origin.files.get(name), offered.get(name), name in needed)
     for slug in sorted({*map(_slug_of, update.changes)} & {*course.slugs}):
         is_mixed = slug in map(_slug_of, update.both_changed + update.own_changes)
-        if is_mixed and (fault := _fault(course, slug, update.changes)) and not _fault(course, slug, {}):
-            update.held_back[slug] = f"the bank's files do not work with the ones that you changed ({fault})"
+        if is_mixed and (reason := _objection(course, slug, update.changes)):
+            update.held_back[slug] = reason
             update.changes = {name: new for name, new in update.changes.items() if _slug_of(name) != slug}
     update.added = [name for name in update.added if name in update.changes]
     return update
@@ -108,6 +110,16 @@ def _is_own(course: Course, slug: str, offered: dict[str, bytes]) -> bool:
     is_taken = any((course.root / top / slug).exists() for top in COURSE_FOLDERS[:3])
     paths = ((course.root / name, content) for name, content in offered.items() if _slug_of(name) == slug)
     return is_taken and not any(path.is_file() and path.read_bytes() == content for path, content in paths)
+
+
+def _objection(course: Course, slug: str, changes: Changes) -> str:
+    """To mixing the bank's new files with those that the instructor changed."""
+    with contextlib.suppress(UserError):  # settings that cannot be read were broken before
+        if unmet := packages.lacking(course.master(slug).settings.requires):
+            return f"the bank's files cannot be tried with the ones that you changed, without {' and '.join(unmet)}"
+    if (fault := _fault(course, slug, changes)) and not _fault(course, slug, {}):
+        return f"the bank's files do not work with the ones that you changed ({fault})"
+    return ""
 
 
 def _fault(course: Course, slug: str, changes: Changes) -> str:

@@ -42,7 +42,14 @@ def lacking(requires: list[str]) -> list[str]:
     return unmet
 
 
+def want_of(slug: str, requires: list[str]) -> UserError | None:
+    """What to say if this Python lacks any of them."""
+    if not (unmet := lacking(requires)):
+        return None
+    fix = how_to_install() if IS_STUDENT_COPY else f"run: pip install {' '.join(map(quoted, unmet))}"
+    return UserError(f"{slug} needs {' and '.join(unmet)}, which this Python lacks", fix)
+
+
 def require(slug: str, requires: list[str]) -> None:
-    if unmet := lacking(requires):
-        fix = how_to_install() if IS_STUDENT_COPY else f"run: pip install {' '.join(map(quoted, unmet))}"
-        raise UserError(f"{slug} needs {' and '.join(unmet)}, which this Python lacks", fix)
+    if problem := want_of(slug, requires):
+        raise problem

@@ -75,6 +75,7 @@ def named_arguments(call: Call, parameters: list[str]) -> dict[str, Any]:
 def show_calls(calls: list[tuple[Call, list[str]]]) -> str:
     """Each call with the names of its parameters. Long arguments get lines of their own."""
     lines = ["..."] if len(calls) > _MAX_CALLS else []
+    spelled: dict[str, str] = {}
     for call, parameters in calls[-_MAX_CALLS:]:
         arguments = []
         if call.mode in ("call", "each"):
@@ -84,7 +85,9 @@ def show_calls(calls: list[tuple[Call, list[str]]]) -> str:
             for position, (name, text) in enumerate(texts.items()):
                 if position < spelled_out or call.mode == "each":
                     label = f"{name} {'in' if call.mode == 'each' else '='} "
-                    lines.append(label + text.replace("\n", "\n" + " " * len(label)))
+                    if spelled.get(name) != label + text:
+                        lines.append(label + text.replace("\n", "\n" + " " * len(label)))
+                    spelled[name] = label + text
                     arguments.append(name)
                 else:
                     arguments.append(f"{name}={text}")

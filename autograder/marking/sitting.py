@@ -111,6 +111,9 @@ class Sitting:
         if any(found.failure for found in attempt.evidence):
             failing, in_public, suspects = self._failing(question, attempt)
             self._start(question)
+            if question.metered and needed:  # a wrong answer here is the function's own fault again
+                failing += [needed.id] * (not needed.passed)
+                in_public += [needed.id] * (not needed.public_part().passed)
             attempt.upstream = Upstream(failing, in_public)
             if not question.metered:
                 attempt.evidence = self._tutored(question, attempt)

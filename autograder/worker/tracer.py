@@ -83,7 +83,7 @@ class Tracer:
         given = self._arguments if frame is self._outermost else {}
         variables = {name: value for name, value in frame.f_locals.items() if given.get(name, self) is not value}
         if hasattr(owner := frame.f_locals.get("self"), "__dict__"):
-            variables |= {f"self.{name}": value for name, value in vars(owner).items()}
+            variables |= {f"self.{name}": value for name, value in vars(owner).items() if not _is_torchs(owner, name)}
         shown = [(name, text) for name, value in variables.items() if name[0] != "_" and (text := _brief(value))]
         shown = [(sendable(name, 60), sendable(text, 200)) for name, text in shown[-_MAX_VARIABLES:]]
         self.traced = Traced(ending, frame.f_code.co_filename, line, dict(list(self._turns.items())[:6]), shown)
@@ -110,6 +110,10 @@ class _Brief(reprlib.Repr):
             return self.repr1(corner, level)
         values = self.repr1(corner, level) if array.ndim < 2 or array.size <= 12 else "[...]"
         return f"{values}  ({array.dtype}, shape {array.shape})"
+
+
+def _is_torchs(owner: Any, attribute: str) -> bool:
+    return attribute[0] == "_" and is_torch(owner, "nn.Module")
 
 
 def _brief(value: Any) -> str:

@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -7,6 +8,7 @@ from collections import Counter
 
 import nbformat
 import pytest
+from authoring_support import each_of_the_bank
 from support import BANK, SOLUTION, autograder
 
 from autograder.authoring.bench import Bench
@@ -56,14 +58,16 @@ def test_builds_are_reproducible(course, tmp_path):
     assert first == second
 
 
-@pytest.mark.parametrize("slug", BANK.slugs)
+@pytest.mark.bank
+@each_of_the_bank()
 def test_the_bank_verifies(slug):
     report = verify(BANK.master(slug))
     assert not report.findings, str(report)
     nbformat.validate(nbformat.read(BANK.master(slug).templates / f"{slug}.ipynb", 4))
 
 
-@pytest.mark.parametrize("slug", BANK.slugs)
+@pytest.mark.bank
+@each_of_the_bank()
 def test_the_bank_has_two_right_solutions_and_two_mistakes_a_question(slug):
     master = BANK.master(slug)
     bench = Bench(master, CourseMarker.record(master))
@@ -89,3 +93,14 @@ def test_a_handouts_rules_follow_the_settings(course, tmp_path):
     handout = zipfile.ZipFile(tmp_path / "toy-student.zip").read("toy/handout.md").decode()
     for words in ("also call `scipy.optimize`", "`total` runs**, it and its helpers may call `sklearn`", "after 5 s"):
         assert words in handout
+
+
+@pytest.mark.parametrize("command", [["list"], ["build", "--out", "dist"], ["verify"]], ids=lambda command: command[0])
+def test_an_assignment_that_lacks_a_package_is_left_out_in_one_line(course, tmp_path, command):
+    for name in ("assignments", "reference"):
+        shutil.copytree(course.root / name / "toy", course.root / name / "deep")
+    (course.root / "assignments/deep/assignment.toml").write_text('title = "Deep"\nrequires = ["torch>=999"]')
+    run = autograder(*command, "--course", course.root, cwd=tmp_path)
+    lines = run.stdout.splitlines()
+    assert run.returncode == 0 and any("toy" in line for line in lines), run.stdout + run.stderr
+    assert [line.partition(", ")[0] for line in lines if "deep" in line] == ["Left out: deep needs torch>=999"]

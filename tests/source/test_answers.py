@@ -7,6 +7,7 @@ import re
 from functools import partial
 
 import pytest
+from authoring_support import each_of_the_bank
 from support import BANK
 
 from autograder.files.notebooks import Cell, read_cells, write_cells
@@ -51,7 +52,7 @@ class Handout:
         return self.finder.find(documents)
 
 
-@pytest.mark.parametrize("slug", BANK.slugs)
+@each_of_the_bank()
 def test_whatever_stands_between_a_question_and_the_template_is_its_answer(slug):
     handout, chance = Handout(slug), random.Random(slug)
     for blank in ({"a.ipynb": notebook(handout.cells)}, {"a.py": handout.script}):

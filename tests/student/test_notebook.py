@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from authoring_support import each_of_the_bank
 from student_support import kernel_in, unpack
 from support import BANK, SOLUTION, TOY, notebook, plan, wait_for
 
@@ -162,7 +163,8 @@ def test_colab_needs_only_the_notebook_and_the_zip(folder, tmp_path):
     assert b"2 * np.asarray(x)" in zipfile.ZipFile(content / "toy/toy-submission.zip").read("toy.ipynb")
 
 
-@pytest.mark.parametrize("slug", BANK.slugs)
+@pytest.mark.bank
+@each_of_the_bank()
 def test_each_notebook_runs_blank_and_solved(slug, tmp_path):
     master = BANK.master(slug)
     marker = CourseMarker.record(master)

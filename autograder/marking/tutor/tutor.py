@@ -157,7 +157,9 @@ class Tutor:
         public = [call for found in self._evidence.values() if not found.case.hidden for call in passed[found.case.id]]
         for found in list(self._evidence.values()):
             last = self._last(found) if found.failure else None
-            has_others = last and sum(other.call.name == last.call.name for other in public) >= 2
+            sizes = [len(other.call.arguments) for other in public if last and other.call.name == last.call.name]
+            # If only the examples that were written by hand pass, whatever the others share is no cause.
+            has_others = last and len(sizes) >= 2 and (found.case.hidden or 2 * max(sizes) >= len(last.call.arguments))
             failing = _traits_of(last) if last and has_others and last.call.is_global else []
             self._add(
                 found, traits=failing, passed_traits=[t for right in passed[found.case.id] for t in _traits_of(right)]
