@@ -165,9 +165,7 @@ def test_grow_depths(expect, rng, n, d, max_depth):
     expect.using(any_greedy_tree).grow_tree(*wavy_rows(rng, n, d), max_depth)
 
 
-@question(
-    "grow_tree", points=2, hint="min_samples_split holds at every depth, and that many rows are just enough to split."
-)
+@question("grow_tree", points=2, hint="min_samples_split holds at every depth, and that many rows may split.")
 def test_grow_small_nodes(expect, rng):
     """Applies min_samples_split at the root and at every level below it."""
     for n, min_samples_split in ((30, 3), (30, 8), (9, 9), (9, 10)):

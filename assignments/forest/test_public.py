@@ -75,7 +75,7 @@ def test_grow_stops_by_itself(expect):
     expect.using(same_growth).grow_tree(column(1, 1, 2, 3), np.array([0.0, 1, 7, 9]), 5)
 
 
-@question("grow_tree", hint="min_samples_split holds at every depth, and that many rows are just enough to split.")
+@question("grow_tree", hint="min_samples_split holds at every depth, and that many rows may split.")
 def test_grow_min_samples(expect):
     """Splits the worked example's nodes of three rows if min_samples_split is 3, but not if it is 4."""
     for min_samples_split in (3, 4):
