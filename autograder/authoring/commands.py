@@ -22,10 +22,12 @@ from autograder.reports.terminal import print_table
 def _usable(course: Path | None, slugs: list[str]) -> Iterator[Master]:
     """An assignment that lacks a package is refused if it was named. Otherwise a line says that it is left out."""
     for master in Course.find(course).masters(slugs):
-        if not slugs and (problem := packages.want_of(master.slug, master.settings.requires)):
-            print(printable(f"Left out: {problem}"), flush=True)
-        else:
+        if not (problem := packages.want_of(master.slug, master.settings.requires)):
             yield master
+        elif slugs:
+            raise problem
+        else:
+            print(printable(f"Left out: {problem}"), flush=True)
 
 
 def list_assignments(options: Namespace) -> None:

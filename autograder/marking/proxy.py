@@ -53,6 +53,8 @@ class Proxy:
         self.loading, self.hidden, self._tracing = loading, hidden, tracing
         self.traced: Traced | None = None
         """Of the last call."""
+        self.received = 0
+        """The bytes of all answers."""
         self.start_run(None)
 
     def start_run(self, order: Order | None) -> None:
@@ -115,6 +117,7 @@ class Proxy:
         except Stopped as stopped:
             raise self._stopped(stopped) from None
         self.printed, self.traced = (self.printed + reply.printed)[:MAX_PRINTED], reply.traced
+        self.received += len(reply.value) + sum(map(len, reply.after.values()))
         if counted and reply.reading:
             self.reading = replace(reply.reading, seconds=self.reading.seconds + worker.cpu_seconds() - started)
         return reply

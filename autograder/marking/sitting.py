@@ -28,6 +28,8 @@ from autograder.model.results import QuestionResult
 from autograder.protocol.messages import Studied
 
 _MAX_TRACES = 3
+_MAX_KEPT_BYTES = 2**20
+"""Larger answers are not kept for the tutor, or those of a whole submission could fill the grader's memory."""
 
 
 @dataclass
@@ -83,7 +85,10 @@ class Sitting:
 
     def _run(self, case: Case, proxy: Proxy, understudy: Understudy | None = None) -> tuple[Trial, Evidence]:
         trial = Trial(case, proxy, self.recording.supplies, understudy)
-        return trial, trial.evidence(session.run(self.tests[case.id], trial))
+        evidence = trial.evidence(session.run(self.tests[case.id], trial))
+        if proxy.received > _MAX_KEPT_BYTES:
+            trial = Trial(case, proxy, self.recording.supplies)
+        return trial, evidence
 
     def _attempt(self, question: Question) -> _Attempt:
         self._start(question)

@@ -111,7 +111,12 @@ def test_runaway_recursion_names_the_call(failure):
     ("work", "line", "loop"),
     [
         ("def f(x):\n    for _ in x:\n        for _ in range(2):\n            s = x.sum()\n    return s", 5, 3),
-        ("def g(x):\n    return x.sum()\ndef f(x):\n    for _ in x:\n        s = max(g(x), g(x))\n    return s", 3, 5),
+        (
+            "def g(x):\n    for _ in 'ab':\n        s = x.sum()\n    return s\n"
+            "def f(x):\n    for _ in x:\n        s = max(g(x), g(x))\n    return s",
+            4,
+            7,
+        ),
         ("def f(x):\n    s = x.sum()\n    return max(s, f(x[1:])) if len(x) else 0", 3, 4),
     ],
     ids=["around it", "around its call", "recursion"],
