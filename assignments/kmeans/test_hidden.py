@@ -167,6 +167,13 @@ def test_lloyd_to_the_end(expect, rng, n, k, d, rounds):
     expect.lloyd(*lasting(lambda: poor_start(rng, n, k, d), rounds))
 
 
+@question("lloyd", hint="Go on for as long as any row changes its cluster.")
+def test_lloyd_long_run(expect, rng):
+    """Takes dozens of rounds if it must, however small the data's scale."""
+    X = (np.arange(150) + rng.uniform(0, 0.5, size=150))[:, None] * 1e-5
+    expect.lloyd(X, X[:6])
+
+
 @question("lloyd", hint="An empty cluster keeps its centre and its index.")
 def test_lloyd_idle_centre(expect, rng):
     """Keeps a centre that never wins a row."""

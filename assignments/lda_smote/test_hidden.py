@@ -246,9 +246,10 @@ def test_balance_mixed(student, rng, sizes, d, k):
 
 
 @question("balance", hint="The new rows are SMOTE's, with the k that you are given.")
-def test_balance_spread(student, rng):
+@pytest.mark.parametrize(("sizes", "k"), [((5, 300, 4), 3), ((7, 600), 6)])
+def test_balance_spread(student, rng, sizes, k):
     """Spreads each class's new rows over all of its segments."""
-    check_balance(student, *mixed(rng, (5, 300, 4), 3), 3, rng, check_spread)
+    check_balance(student, *mixed(rng, sizes, 3), k, rng, check_spread)
 
 
 @question("balance", hint="If no class is smaller than another, there is nothing to add.")

@@ -55,6 +55,11 @@ def logits_of(net, X):
     return logits
 
 
+def assert_raw(logits):
+    is_squashed = logits.min() >= 0 and (torch.allclose(logits.sum(1), floats(1)) or logits.min() == 0 < logits.max())
+    assert not is_squashed, "These outputs have been through a softmax or a ReLU. Put nothing after the last layer."
+
+
 def small_cnn(student):
     """In evaluation mode, where batch normalisation takes a single image too."""
     net = module(student.SmallCNN(), "SmallCNN")

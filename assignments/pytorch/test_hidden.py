@@ -14,6 +14,7 @@ from helpers import (
     assert_mode,
     assert_small,
     digit_accuracy,
+    floats,
     images,
     logits_of,
     mlp_with_parameters,
@@ -49,7 +50,7 @@ def test_mlp_logits(student, rng, sizes):
         net.using(FLOAT32)(normal(rng, n, sizes[0]))
 
 
-@question("MLP", hint="Gradients flow only through PyTorch's own operations, and stop at detach, numpy and no_grad.")
+@question("MLP")
 def test_mlp_gradients(student, rng):
     """Gradients reach every weight and bias."""
     net, parameters = random_mlp(student, rng, [4, 8, 6, 3])
@@ -129,6 +130,14 @@ def shifted_norm(rng):
 def test_epoch_steps(expect, rng, sizes):
     """Gives the right loss and weights after one batch, equal batches and unequal ones."""
     expect.using(FLOAT32).changing("model").train_epoch(dense(rng), batches_of(rng, sizes), rng.uniform(0.15, 0.4))
+
+
+@question("train_epoch", hint="Take the gradient as it is, however large, from `cross_entropy` of the raw logits.")
+def test_epoch_large(expect):
+    """Takes a plain step when the model is sure of a wrong class."""
+    model = nn.Linear(2, 2)
+    set_values(model.parameters(), [[[1.0, 0], [0, 1]], [0.0, 0]])
+    expect.using(FLOAT32).changing("model").train_epoch(model, [(floats([[40, 2]]), torch.tensor([1]))], 0.01)
 
 
 @question("train_epoch", hint="Give the model each X as it is, and let each call use its own model and its own lr.")

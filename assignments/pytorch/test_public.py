@@ -6,6 +6,7 @@ from helpers import (
     FLOAT32,
     assert_convolves,
     assert_mode,
+    assert_raw,
     assert_small,
     digit_accuracy,
     floats,
@@ -55,6 +56,12 @@ def test_cnn_shapes(student, rng):
     net = small_cnn(student)
     logits_of(net, images(rng, 3))
     logits_of(net, images(rng, 1))
+
+
+@question("SmallCNN")
+def test_cnn_raw(student, rng):
+    """Gives raw logits."""
+    assert_raw(logits_of(small_cnn(student), images(rng, 4)))
 
 
 @question("SmallCNN")

@@ -7,14 +7,12 @@ from msgspec.structs import replace
 from autograder.marking.evidence import Evidence
 from autograder.marking.recording import Case, Question, Recording
 from autograder.marking.reference import subject_of
-from autograder.model.results import Failure
+from autograder.model.results import Failure, verdict
 
 Calls = Mapping[str, Collection[str]]
 """For each graded name, the others that the student's code for it can reach."""
 
 _DOUBT = "A run with the reference's help left a doubt about this test."
-_GRAVE = ("forbidden", "unwritten", "load")
-"""Where only one run ends so, the first run's failure is not this function's."""
 
 
 def own_names(question: Question, recording: Recording) -> list[str]:
@@ -55,6 +53,7 @@ def verdict_of(second: Evidence, first: Evidence | None) -> Evidence:
     kind = second.failure.kind
     if kind == "measured" and (not first or second.share > first.share):
         return replace(kept, failure=Failure(kind, "It earns part of this test's points."), measures=second.measures)
-    if first and first.failure and (kind == first.failure.kind or {kind, first.failure.kind}.isdisjoint(_GRAVE)):
+    # If the two runs end in different ways, the first one's failure was the other function's.
+    if first and first.failure and verdict(kind) == verdict(first.failure.kind) and first.failure.kind != "unwritten":
         return replace(first, ends_question=second.ends_question, review=first.review or kept.review)
-    return replace(kept, failure=Failure(kind if kind == "forbidden" else "values", "This test did not pass."))
+    return replace(kept, failure=verdict(kind))

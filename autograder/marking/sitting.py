@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
@@ -24,10 +24,11 @@ from autograder.marking.trial import Trial
 from autograder.marking.tutor.tutor import Tutor
 from autograder.marking.understudy import Understudy
 from autograder.model.assignment import Settings
-from autograder.model.results import QuestionResult
+from autograder.model.results import QuestionResult, listed
 from autograder.protocol.messages import Studied
 
 _MAX_TRACES = 3
+_MAX_SUSPECTS = 4
 _MAX_KEPT_BYTES = 2**20
 """Larger answers are not kept for the tutor, or those of a whole submission could fill the grader's memory."""
 
@@ -41,6 +42,14 @@ class _Attempt:
     obstacles: list[str]
     tampering: str
     upstream: Upstream = field(default_factory=Upstream)
+    doubt: str = ""
+
+
+class _SecondRun(NamedTuple):
+    result: QuestionResult
+    evidence: list[Evidence]
+    given: list[str]
+    has_balked: bool
 
 
 @dataclass
@@ -67,7 +76,7 @@ class Sitting:
         review = [
             d for a in attempts for d in doubts(a.result, a.upstream.carried or a.evidence, a.obstacles, a.tampering)
         ]
-        return [attempt.result for attempt in attempts], review
+        return [attempt.result for attempt in attempts], review + [attempt.doubt for attempt in attempts]
 
     @cached_property
     def _studied(self) -> Studied:
@@ -129,17 +138,21 @@ class Sitting:
     def _failing(self, question: Question, attempt: _Attempt) -> tuple[list[str], list[str], list[str]]:
         """The functions that it calls which are wrong, which public tests show to be, and which may be to blame."""
         failing, in_public, suspects = [], [], []
-        is_slow = any(found.failure and found.failure.kind in ("cost", "limit") for found in attempt.evidence)
-        for name in called_by(question, self.recording, self._studied.calls):
+        calls, marked = self._studied.calls, own_names(question, self.recording)
+        kinds = {found.failure.kind for found in attempt.evidence if found.failure}
+        is_slow = bool(kinds & {"cost", "limit"})
+        is_stub = kinds == {"unwritten"} and not any(map(calls.get, marked))
+        for name in called_by(question, self.recording, calls):
             about = [other for other in self.questions if own_names(other, self.recording) == [name]]
             # `check` may have been asked for one question alone.
             own = [(self._attempts.get(q.id) or self._attempt(q)).result for q in about if not (q.needs or q.metered)]
             further = [
                 self._attempts[q.id].result for q in about if q.id in self._attempts and (is_slow or not q.metered)
             ]
-            if not all(result.passed for result in own):
+            is_first = not is_stub and not any(mine in calls.get(name, ()) for mine in marked)  # none is, in a circle
+            if is_first and not all(result.passed for result in own):
                 failing.append(name)
-            if not all(result.public_part().passed for result in own):
+            if is_first and not all(result.public_part().passed for result in own):
                 in_public.append(name)
             if not all(result.passed for result in further) or name in self.recording.removed:
                 suspects.append(name)
@@ -170,16 +183,32 @@ class Sitting:
         return False
 
     def _follow_through(self, question: Question, attempt: _Attempt, solution: Solution, suspects: list[str]) -> None:
+        def run(wrong: list[str]) -> _SecondRun:
+            return self._second_run(question, attempt, solution, wrong)
+
+        runs = [run(suspects)]
+        # A function that passes may have made up for another's fault, and would then break on the right one.
+        if not runs[0].result.passed and 1 < len(runs[0].given) <= _MAX_SUSPECTS:
+            runs += [run([name for name in suspects if name != spared]) for spared in runs[0].given]
+        best = max(runs, key=lambda second: second.result.score)
+        if not best.given:  # the code never got to them
+            attempt.upstream = Upstream([], attempt.upstream.in_public)
+        elif best.result.score >= attempt.result.score:
+            attempt.upstream = replace(attempt.upstream, given=best.given, carried=best.evidence)
+        if runs[0].has_balked and not best.result.passed:
+            attempt.doubt = (
+                f"{question.id} lost points, and uses {listed(suspects)} in a way that the reference cannot."
+            )
+
+    def _second_run(self, question: Question, attempt: _Attempt, solution: Solution, wrong: list[str]) -> _SecondRun:
         own, calls, needed = own_names(question, self.recording), self._studied.calls, self._needed(question)
         names = replaceable(
-            suspects, own, self.recording, lambda name: {*calls.get(name, ()), *solution.graph.reach(name)}
+            wrong, own, self.recording, lambda name: {*calls.get(name, ()), *solution.graph.reach(name)}
         )
         if not (names := [name for name in names if callable(vars(solution.module).get(name))]):
-            return
-        recorded = [
-            answer for other in self.questions for case in other.cases if not case.metered for answer in case.answers
-        ]
-        understudy = Understudy(solution, names, recorded, self._forms())
+            return _SecondRun(attempt.result, [], [], False)
+        cases = (case for other in self.questions for case in other.cases if not case.metered)
+        understudy = Understudy(solution, names, [answer for case in cases for answer in case.answers], self._forms())
         first, carried = {found.case.id: found for found in attempt.evidence}, list[Evidence]()
         with contextlib.closing(self.loading.aside(names)) as loading:
             for case in question.cases:
@@ -191,14 +220,10 @@ class Sitting:
                     carried.append(verdict_of(second, before))
         attempt.tampering = attempt.tampering or loading.tampering
         given = [name for name in names if name in understudy.used]
-        upstream = attempt.upstream
-        if not given:  # the code never got to them
-            attempt.upstream = Upstream([], upstream.in_public)
-            return
+        # As when it is a base class.
+        stops_loading = any(_is_unloaded(found) and not _is_unloaded(first.get(found.case.id)) for found in carried)
         carried = [found if found is first.get(found.case.id) else replace(found, given=given) for found in carried]
-        upstream = replace(upstream, given=given, carried=carried)
-        if score(question, carried, needed).score >= attempt.result.score:
-            attempt.upstream = upstream
+        return _SecondRun(score(question, carried, needed), carried, given, understudy.has_balked or stops_loading)
 
     def _forms(self) -> dict[str, Any]:
         """The containers in which the student's failing functions answer, since their callers count on those."""
@@ -206,3 +231,7 @@ class Sitting:
         answers = (e for e in exchanges if e.got is not None and e.call.mode == "call")
         first = {e.call.name: e.got for e in reversed([*answers])}
         return {name: form_of(got) for name, got in first.items() if not handles_in(got)}
+
+
+def _is_unloaded(found: Evidence | None) -> bool:
+    return bool(found and found.failure and found.failure.kind == "load")

@@ -11,6 +11,7 @@ from autograder.marking.authors_code import Solution
 from autograder.marking.comparing.containers import conform
 from autograder.marking.display import name_of
 from autograder.marking.recording import Answer
+from autograder.marking.slips import authors_lines
 from autograder.protocol.messages import Call, Slot, by_slot, from_slots
 from autograder.worker.meter.formulas import size
 
@@ -36,6 +37,8 @@ class Understudy:
         self._fitting = {name for name in names if solution.graph.mentions(name, _FITS)}
         self._functions = {name: vars(solution.module)[name] for name in names}
         self.used: set[str] = set()
+        self.has_balked = False
+        """Whether it was asked for a parameter or an attribute that it does not have."""
         modules = {name.removesuffix(".py") for name in solution.sources}
         for value in vars(solution.module).values():
             if isinstance(value, type) and value.__module__ in modules:
@@ -58,7 +61,11 @@ class Understudy:
         for slot in self._arrays.get(name, set()) & given.keys():  # their own version may have taken a list there
             if isinstance(given[slot], list | tuple) or hasattr(type(given[slot]), "iloc"):
                 given[slot] = np.asarray(given[slot])
-        value = self._solution.run(lambda: lending.use(lent, call, *from_slots(given)))
+        try:
+            value = self._solution.run(lambda: lending.use(lent, call, *from_slots(given)))
+        except (TypeError, AttributeError) as error:
+            self.has_balked |= not authors_lines(error, [self._solution.folder])
+            raise
         changed = {slot: part for slot, part in given.items() if isinstance(part, np.ndarray | list | dict)}
         # Whatever else it does, it reads its largest array and writes its answer.
         arrays = (part for part in (*given.values(), value) if hasattr(type(part), "shape"))

@@ -19,8 +19,14 @@ _VERDICTS = {
     "load": "Your code did not load.",
     "raised": "Your code raised an error.",
     "forbidden": "Your code called a library function that this question does not allow.",
+    "limit": "Your code ran out of time or memory.",
     "cost": "The cost of your code grows faster than the bound allows.",
 }
+
+
+def verdict(kind: Kind) -> "Failure":
+    """A failure that tells only its kind."""
+    return Failure(kind, _VERDICTS[kind]) if kind in _VERDICTS else Failure("values", "This test did not pass.")
 
 
 class Place(Struct, frozen=True):
@@ -198,8 +204,10 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         failure = self.failure
         if failure and self.echo:
             failure = self.echo
-        elif failure and failure.kind in (*_OWN_WORDS, *_VERDICTS):
-            failure = Failure(failure.kind, _VERDICTS.get(failure.kind, failure.message))
+        elif failure and failure.kind in _OWN_WORDS:
+            failure = Failure(failure.kind, failure.message)
+        elif failure and failure.kind in _VERDICTS:
+            failure = verdict(failure.kind)
         elif failure:
             failure = Failure("values", "This hidden test did not pass.")
         kept = {field: getattr(self, field) for field in ("hint", "measures", "clues", "given", "follows", "is_met")}

@@ -136,7 +136,7 @@ def state(question: QuestionResult) -> State:
     if not kinds:
         return "passed" if question.cases else "hidden only"
     if kinds == {"unwritten"}:
-        return "not started"
+        return "waiting" if question.follows else "not started"
     if kinds == {"measured"} and question.score:
         return "partial"
     return "waiting" if kinds == {"skipped"} else "failed"

@@ -1,11 +1,14 @@
 """In a follow-through run, what takes the place of a function or a class that the reference answers for."""
 
 import contextlib
+import functools
 import inspect
 from collections.abc import Callable, Collection, Iterable
+from types import FunctionType, MethodType
 from typing import Any
 
 from autograder.protocol.messages import REFERENCE, Call
+from autograder.worker.borrowed import Borrowed
 from autograder.worker.objects import Objects
 
 
@@ -27,6 +30,17 @@ class Replaced:
                 with contextlib.suppress(TypeError, ValueError):  # their parameters may have other names
                     bound = inspect.signature(own).bind(*args, **kwargs)
                     args, kwargs = bound.args, bound.kwargs
-            return self._objects().call_back(Call(name, b"", REFERENCE), args, kwargs)
+            answer = self._objects().call_back(Call(name, b"", REFERENCE), args, kwargs)
+            if isinstance(own, type) and isinstance(answer, Borrowed):
+                _add_own_methods(answer, own)
+            return answer
 
-        return by_reference
+        # Like a class, and unlike a function, a partial is not bound when another class holds it.
+        return functools.partial(by_reference) if isinstance(own, type) else by_reference
+
+
+def _add_own_methods(made: Borrowed, own: type) -> None:
+    """Such as a `fit_transform` that the student has built on the methods that were asked for."""
+    for name, method in vars(own).items():
+        if isinstance(method, FunctionType) and not name.startswith("__") and name not in made._as_handle().methods:
+            vars(made)[name] = MethodType(method, made)

@@ -197,7 +197,7 @@ def _prune(node, X, y, cuts=_is_no_worse, value=lambda node, y: node["value"]):
     return {"value": value(node, y)} if cuts(node, X, y) else node
 
 
-@mistake(of="prune", hint="A node that no row reaches keeps its split. A leaf does not raise the error there.")
+@mistake(of="prune", hint="You keep the split of a node that no row reaches. A leaf does not raise the error there.")
 def keeps_unreached(tree, X_val, y_val):
     return _prune(tree, X_val, y_val, lambda node, X, y: len(y) and _is_no_worse(node, X, y))
 

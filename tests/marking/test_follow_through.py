@@ -9,7 +9,7 @@ from support import first_failure, scores
 
 from autograder.export.build import gradescope_files, otter_files
 from autograder.lms.gradescope import results_json
-from autograder.reports.check import Check
+from autograder.reports.check import Check, state
 from autograder.reports.feedback import account
 
 SOLUTION = """
@@ -82,11 +82,44 @@ def test_no_function_is_marked_by_way_of_itself(marked, f):
     assert scores(marked("def g(x): return np.array([f([v]) - 1 for v in x])\n" + f)) == {"g": 0, "f": 0, "h": 0}
 
 
-def test_a_class_can_be_replaced(marked):
-    solution = "class g:\n    def __init__(self): self.n = 0\n    def add(self, k):\n        self.n += k\n"
-    solution += "        return self\n    def get(self): return self.n\ndef f(k): return g().add(k).add(k).get()\n"
-    tests = case("g", "expect.g().add(2).get()") + case("f", "expect.f(3)")
-    assert scores(marked(solution.replace("+=", "-="), solution, tests)) == {"g": 0, "f": 1}
+COUNTER = """
+class g:
+    def __init__(self): self.n = 0
+    def add(self, k):
+        self.n += k
+        return self
+    def get(self): return self.n
+"""
+
+
+@pytest.mark.parametrize(
+    ("caller", "is_followed"),
+    [
+        ("def f(k): return g().add(k).add(k).get()", True),
+        ("class Own:\n    kind = g\ndef f(k): return Own().kind().add(2 * k).get()", True),
+        ("    def twice(self, k): return self.add(k).add(k)\ndef f(k): return g().twice(k).get()", True),
+        ("    zero = 0\ndef f(k): return g().add(2 * k).get() + g().zero", False),
+        ("class f(g):\n    def __new__(cls, k): return g().add(2 * k).get()", False),
+    ],
+    ids=["plain", "in a class", "further method", "own attribute", "subclass"],
+)
+def test_a_class_is_replaced_or_else_a_person_looks(marked, caller, is_followed):
+    tests = case("g", "expect.g().add(2).get()") + case("f", "assert expect.f(3) == 6")
+    result = marked(COUNTER.replace("+=", "-=") + caller, COUNTER + "def f(k): return 2 * k", tests)
+    assert (scores(result)["f"], result.status) == ((1, "ok") if is_followed else (0, "needs_review"))
+
+
+def test_a_fault_that_a_passing_function_makes_up_for_is_left_in_place(marked):
+    solution = SOLUTION + "def one(): return 1\n"
+    work = WRONG_G + "def f(x): return g(x).sum() * 2 / 3 + 1\ndef one(): return 2\ndef h(x): return f(x) + one()"
+    assert scores(marked(work, solution, TESTS + case("one", "expect.one()"))) == {"g": 0, "f": 1, "h": 1, "one": 0}
+
+
+def test_a_function_that_calls_a_stub_is_waiting_and_a_circle_has_no_first(assignment, mark):
+    marker = assignment(SOLUTION, before=TESTS).public()
+    waiting = mark("def g(x): raise NotImplementedError\n" + F + "def h(x): pass", marker)
+    assert [*map(state, waiting.questions)] == ["not started", "waiting", "not started"]
+    assert not any(question.follows for question in mark("def g(x): return f(x)\n" + F, marker).questions)
 
 
 def test_the_reference_changes_arguments_in_place_and_draws_afresh(marked):
@@ -118,6 +151,7 @@ def test_under_the_meter_the_reference_is_charged_for_what_it_reads(marked):
     assert scores(marked(WRONG_G + F + H, tests=TESTS + COST))["f_time"] == 1
     slow = marked(WRONG_G + "def f(x): return sum(g(x)[i] for i in range(len(x))) + 1\n" + H, tests=TESTS + COST)
     assert scores(slow) == {"g": 0, "f": 1, "h": 1, "f_time": 0}
+    assert "grows faster than the bound" in slow.questions[-1].first_failed.feedback()
 
 
 @pytest.mark.parametrize(("wrong_below", "paid"), [(2, 1), (3, 1), (4, 0)])

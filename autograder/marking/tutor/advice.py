@@ -24,7 +24,7 @@ def advise(trials: list[Evidence], failing: list[str]) -> dict[str, Advice]:
             continue
         id = trial.case.id
         if trial.failure.kind in ("load", "unwritten", "forbidden"):
-            advice[id] = Advice("", [], [])
+            advice[id] = Advice("", [], failing if trial.failure.kind == "unwritten" and not trial.given else [])
         elif failing and not trial.given and trial.failure.kind != "cost":
             advice[id] = Advice("", trial.flaws, failing)
         elif id in known:
@@ -34,7 +34,8 @@ def advise(trials: list[Evidence], failing: list[str]) -> dict[str, Advice]:
         else:
             # A known mistake that explains other cases would fail this one too.
             is_explained = any(symptom.hint in known.values() for symptom in trial.case.symptoms)
-            hint = trial.case.hint if not (trial.given or is_explained) and _is_its_own_failure(trial, trials) else ""
+            is_explained |= bool(trial.given) and trial.failure.kind != "cost"
+            hint = trial.case.hint if not is_explained and _is_its_own_failure(trial, trials) else ""
             advice[id] = Advice(hint, [*trait, *trial.flaws], [])
     return advice
 

@@ -74,7 +74,8 @@ def nudges(arguments: Arguments) -> Iterator[Nudge]:
         if type(a) is type(b) and (
             type(a) in (int, float) or (one in arrays and other in arrays and np.ndim(a) == np.ndim(b))
         ):
-            yield Nudge(f"Your code has the roles of `{one}` and `{other}` swapped.", arguments | {one: b, other: a})
+            lesson = f"Your code answers as if `{one}` and `{other}` were swapped. Check their order, and any axis."
+            yield Nudge(lesson, arguments | {one: b, other: a})
 
 
 def variations(arguments: Arguments) -> Iterator[Arguments]:
