@@ -111,7 +111,7 @@ def test_split_few_values(expect, rng):
         expect.using(any_best_split).best_regression_split(*coarse_rows(rng, 32, 3))
 
 
-@question("best_regression_split", hint="Every gap between values is a candidate, and a tiny drop counts too.")
+@question("best_regression_split", hint="The first, last and narrowest gaps count, and so does a tiny drop.")
 def test_split_every_gap(expect, rng):
     """Cuts at either end of a feature, in a narrow gap, and between two rows with nearly equal targets."""
     X, check = rng.normal(size=(15, 3)), expect.using(any_best_split)

@@ -130,7 +130,9 @@ class Sitting:
                 in_public += [needed.id] * (not needed.public_part().passed)
             attempt.upstream = Upstream(failing, in_public)
             if not question.metered:
-                attempt.evidence = self._tutored(question, attempt)
+                # An answer so odd that the tutor trips on it goes without advice, and keeps its result.
+                with contextlib.suppress(ArithmeticError, LookupError, TypeError, ValueError, MemoryError):
+                    attempt.evidence = self._tutored(question, attempt)
             if self.solution and suspects:
                 self._follow_through(question, attempt, self.solution, suspects)
         attempt.result = score(question, attempt.evidence, needed, attempt.upstream)

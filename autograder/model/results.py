@@ -163,7 +163,7 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         """What other questions' functions have to do with the verdict."""
         if self.follows:
             names = listed(self.follows)
-            return f"This probably follows from the failure of {names}, which it calls. Fix that first."
+            return f"This probably follows from the failure of {names}. Fix that first."
         if not self.given:
             return ""
         return f"{'It fails even' if self.failure else 'Right,'} given a right {listed(self.given)}."

@@ -1,5 +1,6 @@
 """What a student is told of a mistake that no author foresaw."""
 
+import itertools
 import textwrap
 
 import numpy as np
@@ -9,6 +10,7 @@ from support import first_failure
 
 from autograder.marking.comparing import close
 from autograder.marking.exchange import Miss
+from autograder.marking.tutor import inputs
 from autograder.marking.tutor.relations import relations
 from autograder.reports.check import Check
 
@@ -70,6 +72,18 @@ def test_unrelated_answers_have_no_relation_and_a_transpose_has():
         got, want = rng.normal(size=(2, *shape))
         assert not [r for r in relations(Miss(close(), got, want, ""), {"X": np.ones((5, 3))}, "it") if r.support >= 1]
     assert "transpose" in relations(Miss(close(), want.T, want, ""), {}, "it")[0].clue.text
+
+
+def test_odd_answers_and_arguments_do_not_trip_the_tutor():
+    odd = [None, 0, 10**400, "a", ["a", 1], [], [[]], [[1], [1, 2]], (1, (2.0, None)), {"a": 1}, np.nan, np.array(2.0)]
+    odd += [np.full((2, 2), np.inf), np.zeros((0, 3)), np.zeros((3, 0)), np.ones((2, 1, 2)), np.array([True]), [1j]]
+    for got, want in itertools.product(odd, odd):
+        arguments = {"a": got, "b": want}
+        found = relations(Miss(close(), got, want, ""), arguments, "it") or []
+        assert all(relation.clue.text.startswith(("It ", "Part ")) for relation in found)
+        assert all(trait.startswith("`") for trait in inputs.traits(arguments))
+        changed = [*inputs.variations(arguments), *(nudge.arguments for nudge in inputs.nudges(arguments))]
+        assert all(other.keys() == arguments.keys() for other in changed)
 
 
 @pytest.mark.parametrize(

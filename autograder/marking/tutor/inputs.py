@@ -36,7 +36,7 @@ def traits(arguments: Arguments) -> Iterator[str]:
         elif (array := arrays.get(name)) is not None:
             if array.dtype.kind in "US":
                 yield f"`{name}` holds text"
-            elif (array < 0).any():
+            elif array.ndim == 1 and (array < 0).any():  # nearly every random matrix has some
                 yield f"`{name}` has negative values"
             if len(np.unique(array, axis=0)) < len(array):
                 yield f"`{name}` has ties: a {'value' if array.ndim == 1 else 'row'} that comes more than once"

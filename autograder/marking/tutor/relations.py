@@ -156,7 +156,7 @@ def _factors(arguments: dict[str, Any]) -> Iterator[tuple[float, str]]:
                     yield from ((ratio, f"{too_large} {advice}"), (1 / ratio, f"{too_small} {advice}"))
     yield from _FACTORS.items()
     for name, value in arguments.items():
-        if type(value) in (int, float) and value:
+        if type(value) in (int, float) and 0 < abs(value) < 1e15:
             yield value, f"is `{name}` times the right one."
             yield 1 / value, f"is the right one divided by `{name}`."
 
