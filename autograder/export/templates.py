@@ -41,10 +41,10 @@ _RULES = """\
 {extra}  Calling the rest of {ruled_out} or another library that does the job for you forfeits the question
   that was running. Importing it, or using it in your own experiments, is free.
 - **Limits.** A test of correctness is stopped after {seconds:g} seconds of CPU time."""
-_FOLLOW_THROUGH = """
+_FOLLOW_THROUGH = """\
 - **One mistake costs once.** If a function fails only because another graded function that it calls is wrong or
   missing, it keeps its points in grading. `check` cannot know that, and says which failure to fix first."""
-_HALF = """
+_HALF = """\
 - **Time, memory and stability.** Such a question pays if its own answers are right and its function earns at least
   half of its points."""
 _HAND_IN = """\
@@ -58,7 +58,8 @@ class Templates:
     def __init__(self, master: Master, recording: Recording) -> None:
         self.master, self.recording = master, recording
         self.path = master.folder / "handout.md"
-        self.text = master.read(self.path).replace("<!-- rules -->", rules(master.settings, recording))
+        self.text = master.read(self.path).replace("<!-- rules -->", rules(master.settings))
+        self.text = self.text.replace("<!-- marking -->", marking(master.settings, recording))
         self.starter = Starter(master.sources, [*recording.names, *self._remove_questions()], recording.files)
         self.preamble, self.stubs = self.starter.preamble, self.starter.of
         # Whatever the handout does not place goes at its end.
@@ -181,7 +182,7 @@ class Templates:
         return table + (f"\n\nNot graded, whatever the text below says: {listed(named)}." if named else "")
 
 
-def rules(settings: Settings, recording: Recording) -> str:
+def rules(settings: Settings) -> str:
     """Worded from the settings, so that they cannot go stale."""
     allowed = list(dict.fromkeys([*settings.allow, *import_names(settings.requires)]))
     extra = [f"You may also call {listed(allowed)}."] if allowed else []
@@ -190,8 +191,11 @@ def rules(settings: Settings, recording: Recording) -> str:
             extra.append(f"**Only while `{question}` runs**, it and its helpers may call {listed(names)}.")
     ruled_out = "SciPy" if "sklearn" in allowed else "SciPy, scikit-learn"
     lines = "".join(f"  {line}\n" for line in extra)
-    text = _RULES.format(extra=lines, ruled_out=ruled_out, seconds=settings.limits.seconds)
-    if any(question.needs for question in recording.questions):
-        text += _HALF
-    has_functions = len({*recording.names} - {*recording.variables}) > 1
-    return text + _FOLLOW_THROUGH if settings.follow_through and has_functions else text
+    return _RULES.format(extra=lines, ruled_out=ruled_out, seconds=settings.limits.seconds)
+
+
+def marking(settings: Settings, recording: Recording) -> str:
+    """How one question's points bear on another's."""
+    has_needs = any(question.needs for question in recording.questions)
+    is_carried = settings.follow_through and len({*recording.names} - {*recording.variables}) > 1
+    return "\n".join([_HALF] * has_needs + [_FOLLOW_THROUGH] * is_carried)

@@ -27,7 +27,7 @@ def test_a_course_of_the_first_release_takes_the_fixes_and_keeps_its_own(tmp_pat
     assert main(["update", "--dry-run", "--course", str(root)]) == 0 and contents(root) == before
     assert main(["update", "--course", str(root)]) == 0
     after, said = contents(root), capsys.readouterr().out
-    assert Course(root).slugs[0] == "lasso" and "knn" not in Course(root).slugs
+    assert {"lasso", "forest"} <= {*Course(root).slugs} and "knn" not in Course(root).slugs
     for name in ("assignments/lasso/test_hidden.py", "reference/lasso/rubric.toml"):
         assert after[name] == bank[name] != before.get(name)
     for name in ("assignments/lasso/handout.md", "reference/seed.txt", "reference/smoothing/solution.py"):

@@ -100,6 +100,7 @@ def test_an_assignment_that_lacks_a_package_is_left_out_in_one_line(course, tmp_
     for name in ("assignments", "reference"):
         shutil.copytree(course.root / name / "toy", course.root / name / "deep")
     (course.root / "assignments/deep/assignment.toml").write_text('title = "Deep"\nrequires = ["torch>=999"]')
+    build(course.master("toy"), tmp_path)
     run = autograder(*command, "--course", course.root, cwd=tmp_path)
     lines = run.stdout.splitlines()
     assert run.returncode == 0 and any("toy" in line for line in lines), run.stdout + run.stderr

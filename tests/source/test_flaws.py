@@ -35,7 +35,8 @@ def test_the_banks_right_solutions_have_none(slug):
     for path in [master.reference / "solution.py", *master.reference.glob("right/*.py")]:
         graph, names = CallGraph({path.name: path.read_text(encoding="utf-8")}, {}, ()), master.settings.points
         found = {(flaw.kind, flaw.name) for name in names for flaw in flaws_of(graph, name, names)}
-        assert found <= {("unread", "alpha")}  # AdaBoost's weights can be updated from the error alone
+        # AdaBoost's weights can be updated from the error alone, and a classifier need draw nothing.
+        assert found <= {"adaboost": {("unread", "alpha")}, "neural_net": {("unread", "rng")}}.get(slug, set())
 
 
 def test_a_draft_that_nothing_imports_is_no_part_of_the_work():

@@ -173,7 +173,10 @@ def test_each_notebook_runs_blank_and_solved(slug, tmp_path):
     ids = sorted(question.id for question in marker.recording.questions if not all(c.hidden for c in question.cases))
 
     def run_all(run, cells):
-        outputs = [(source, run(source)) for kind, source in cells if kind == "code"]
+        *work, submit = (source for kind, source in cells if kind == "code")
+        outputs = [(source, run(source)) for source in work]
+        (folder / f"{slug}.ipynb").write_bytes(write_cells(cells))  # saved last, as the notebook asks
+        outputs.append((submit, run(submit)))
         checks = "\n".join(output.text for source, output in outputs if source.startswith("check("))
         states = {id: state for state, id in re.findall(r"^(passed|failed|not started|waiting) +(\w+)", checks, re.M)}
         assert sorted(states) == ids
@@ -183,7 +186,6 @@ def test_each_notebook_runs_blank_and_solved(slug, tmp_path):
         states, errors, _ = run_all(run, templates.cells())
         assert states <= {"not started", "waiting"} and errors <= {"", "NotImplementedError"}
         run("%reset -f")
-        (folder / f"{slug}.ipynb").write_bytes(write_cells(solved))
         states, errors, submitted = run_all(run, solved)
         assert (states, errors) == ({"passed"}, {""})
         assert "All public tests pass" in submitted and "submit again" not in submitted
