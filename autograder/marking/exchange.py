@@ -1,10 +1,9 @@
 """One call and what came of it, and whether that is how a known mistake ends."""
 
-import contextlib
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from autograder.marking.comparing import Comparison, close, is_equivalence
+from autograder.marking.comparing import Comparison, agrees, close, is_equivalence
 from autograder.marking.display import name_of
 from autograder.marking.recording import Ending
 from autograder.protocol import wire
@@ -65,11 +64,7 @@ class Exchange:
             return self.failure == ending.failure
         # Two answers that are as good as each other need not come from the same mistake.
         own = [self.comparison] if self.comparison and is_equivalence(self.comparison) and not self.after else []
-        for comparison in (close(), *own):
-            with contextlib.suppress(Exception):  # which is how a comparison says no
-                comparison(self.outcome, wire.decode(ending.value), ())
-                return True
-        return False
+        return any(agrees(comparison, self.outcome, wire.decode(ending.value)) for comparison in (close(), *own))
 
 
 def is_data(value: Any) -> bool:

@@ -49,7 +49,7 @@ class Understudy:
         return _Offer(**self._functions)
 
     def owns(self, lent: Any) -> bool:
-        return type(lent) is _Offer or type(lent) in lending.REFERENCE_CLASSES
+        return type(lent) in lending.REFERENCE_CLASSES
 
     def answer(self, lent: Any, call: Call, args: list[Any], kwargs: dict[str, Any]) -> Answered:
         name = call.name

@@ -197,6 +197,10 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         """The failure as plain text."""
         return "\n".join([self.failure.message, *map("".join, aligned(self.details()))]) if self.failure else ""
 
+    def complaint(self) -> str:
+        """For a tool that fails a test on any text. A bound that is met has none."""
+        return "" if self.is_met else self.feedback()
+
     def for_student(self) -> "CaseResult":
         """Of a hidden test, only the title, the verdict, and advice that holds nothing of its inputs."""
         if not self.hidden:

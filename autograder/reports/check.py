@@ -39,9 +39,12 @@ class Check(Struct, frozen=True):
         first = min(failed, key=lambda question: bool(question.follows), default=None)
         return (first, first.first_failed) if first and first.first_failed else None
 
-    def further(self) -> list[CaseResult]:
-        """One case of each other way in which the question in `focus` fails."""
-        return [alike[0] for alike in self.focus[0].failures()[1:]] if self.focus else []
+    def explained(self) -> list[tuple[CaseResult, list[tuple[str, str]]]]:
+        """One case of each way in which the question in `focus` fails, with its details."""
+        if not self.focus:
+            return []
+        question, first = self.focus
+        return [(first, self.details()), *((case, case.details()) for case, *_ in question.failures()[1:])]
 
     def tests(self) -> list[tuple[str, str, str]]:
         """The verdict, title and points of that question's tests, if it has several."""
@@ -99,14 +102,14 @@ class Check(Struct, frozen=True):
             yield f"  {origin(question)}".rstrip() + "\n", "dim"
         yield "".join(f"\n{note}\n" for note in self.notes()), "yellow"
         if self.focus:
-            question, first = self.focus
-            for case, details in [(first, self.details()), *((case, case.details()) for case in self.further())]:
+            question, tests = self.focus[0], self.tests()
+            for case, details in self.explained():
                 yield f"\n{question.id}: {case.title}\n", "bold red"
                 yield f"{case.failure.message if case.failure else ''}\n", ""
                 for label, text in aligned(details):
                     yield from ((label, "cyan"), (f"{text}\n", "bold" if label.startswith(ADVICE) else ""))
-            yield f"\nThe tests of {question.id}:\n" if self.tests() else "", ""
-            for verdict, title, earned in self.tests():
+            yield f"\nThe tests of {question.id}:\n" if tests else "", ""
+            for verdict, title, earned in tests:
                 yield from ((f"{indent}{verdict:<9}", _STYLES.get(verdict, "dim")), (f"{earned:<13}{title}\n", ""))
         yield f"\n{self.summary()}\n", "green" if self.result.passed else ""
         yield "".join(f"{answer}\n" for answer in self.packed_answers()), ""

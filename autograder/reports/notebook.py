@@ -24,8 +24,8 @@ def check_html(report: Check) -> str:
     parts += [_text(note, f"color:{_AMBER}") for note in report.notes()]
     focus = report.focus
     if focus:
-        question, first = focus
-        for case, details in [(first, report.details()), *((case, case.details()) for case in report.further())]:
+        question = focus[0]
+        for case, details in report.explained():
             rows = [
                 _text(label, f"color:{_GREY}") + _text(text, _ADVICE if label in ADVICE else _CODE)
                 for label, text in details

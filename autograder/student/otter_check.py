@@ -14,5 +14,5 @@ def feedback(question: str, position: int) -> str:
         from autograder.student.notebook import check_now
 
         for marked in check_now([question]).result.questions:
-            _latest[marked.id] = ["" if case.is_met else printable(case.feedback()) for case in marked.cases]
+            _latest[marked.id] = [printable(case.complaint()) for case in marked.cases]
     return _latest[question][position]

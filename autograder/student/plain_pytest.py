@@ -43,7 +43,7 @@ def pytest_runtestloop(session: pytest.Session) -> None:
         terminal.write_line(printable(f"Checking {result.file}"))
     for question in result.questions:
         for case in question.cases:
-            tests[case.id].stash[_FEEDBACK] = "" if case.is_met else printable(case.feedback())
+            tests[case.id].stash[_FEEDBACK] = printable(case.complaint())
 
 
 @pytest.hookimpl(tryfirst=True)

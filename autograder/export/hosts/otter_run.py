@@ -21,7 +21,7 @@ def main(checks: Path) -> None:
 
 def feedback_by_question(result: Result) -> dict[str, list[str]]:
     """The public cases as they stand on their own, then every case as it counts."""
-    shown = {q.id: ["" if case.is_met else case.feedback() for case in q.public_part().cases] for q in result.questions}
+    shown = {q.id: [case.complaint() for case in q.public_part().cases] for q in result.questions}
     return {q.id: [*map(printable, shown[q.id] + [case.feedback() for case in q.cases])] for q in result.questions}
 
 

@@ -176,6 +176,13 @@ def any_of(winners: Callable[..., Any]) -> Comparison:
     return compare
 
 
+def agrees(comparison: Comparison, got: Any, want: Any, args: tuple[Any, ...] = ()) -> bool:
+    with contextlib.suppress(Exception):  # which is how a comparison says no
+        comparison(got, want, args)
+        return True
+    return False
+
+
 def is_equivalence(comparison: Comparison) -> bool:
     """Whether it accepts only the expected answer, in one form or another."""
     return hasattr(comparison, "is_equivalence")

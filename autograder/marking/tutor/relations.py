@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograder.marking.comparing import Comparison, close, is_tolerance
+from autograder.marking.comparing import Comparison, agrees, close, is_tolerance
 from autograder.marking.comparing.containers import Mismatch, as_array, as_parts, is_compound
 from autograder.marking.evidence import Clue
 from autograder.marking.exchange import Miss
@@ -54,13 +54,6 @@ def support(want: Any) -> int:
         if (values := as_array(want)).dtype.kind in "iuf":
             return len(np.unique(values)) + bool(np.any(values != values.round()))
     return 1
-
-
-def agrees(comparison: Comparison, got: Any, want: Any, args: tuple[Any, ...] = ()) -> bool:
-    with contextlib.suppress(Exception):  # which is how a comparison says no
-        comparison(got, want, args)
-        return True
-    return False
 
 
 def _are_swapped(miss: Miss) -> bool:

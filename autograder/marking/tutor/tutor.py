@@ -2,10 +2,12 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
 
+from autograder.marking.comparing import agrees
 from autograder.marking.comparing.containers import as_array
 from autograder.marking.display import name_of, named_arguments, show_calls
 from autograder.marking.evidence import Clue, Evidence
@@ -16,7 +18,7 @@ from autograder.marking.recording import Case
 from autograder.marking.trial import Trial
 from autograder.marking.tutor import inputs
 from autograder.marking.tutor.advice import known_hints
-from autograder.marking.tutor.relations import NAMED, agrees, relations, support
+from autograder.marking.tutor.relations import NAMED, relations, support
 from autograder.model.code import Flaw, Loop
 from autograder.model.results import Failure, Trace
 from autograder.protocol import wire
@@ -171,11 +173,11 @@ class Tutor:
         calls = [(found.case, right) for found in public for right in self._right_calls(found) if _is_plain(right)]
         for case, right in calls[:1]:
             varied = inputs.variations(named_arguments(right.call, right.parameters))
-            for _, arguments in zip(range(_MAX_VARIATIONS), varied, strict=False):
-                call = replace(right.call, arguments=wire.pack_arguments(*_in_slots(right, arguments)))
+            for arguments in islice(varied, _MAX_VARIATIONS):
                 try:
                     self._call(case, right, arguments)
                 except Failed as failed:
+                    call = replace(right.call, arguments=wire.pack_arguments(*_in_slots(right, arguments)))
                     args, kwargs = call.fresh_arguments()
                     if failed.failure.kind == "raised" and is_valid(call.name, list(args), kwargs):
                         yield replace(failed.failure, call=show_calls([(call, right.parameters)]))
