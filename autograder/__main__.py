@@ -15,16 +15,30 @@ def _interruptible() -> int:
     import signal
     import threading
 
-    interrupts = []
+    interrupts: list[bool] = []
+    repeats: list[bool] = []
+    goes_on = {"mark", "--watch", "--pdb"} & set(sys.argv)  # these catch an interrupt, and have more to do
 
     def interrupt(*_: object) -> None:
+        """A finaliser or a library's `except` may swallow it, so it comes again until the program is ending."""
+        is_repeat = bool(repeats and repeats.pop())
         interrupts.append(True)
-        raise KeyboardInterrupt
+        if not goes_on:
+            timer = threading.Timer(1, repeat)
+            timer.daemon = True
+            timer.start()
+        if not (is_repeat and sys.exc_info()[1]):
+            raise KeyboardInterrupt
+
+    def repeat() -> None:
+        repeats.append(True)
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGINT)
+        else:
+            os.kill(os.getpid(), signal.SIGINT)  # which also wakes the main thread
 
     def unraisable(event: "sys.UnraisableHookArgs") -> None:
-        if isinstance(event.exc_value, KeyboardInterrupt):  # it fell in a finaliser, so it must come again
-            threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
-        else:
+        if not isinstance(event.exc_value, KeyboardInterrupt):
             sys.__unraisablehook__(event)
 
     try:

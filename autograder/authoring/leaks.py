@@ -75,8 +75,9 @@ def _given_away(bench: Bench, files: Files) -> Iterator[str]:
         if file.endswith((".md", ".py")) and not file.startswith(f"{ENGINE.name}/"):
             pieces = {_squeezed(piece.partition(b"#")[0]) for piece in re.split(rb"[`\n]", content)}
             names = [name for text, name in assignments.items() if text in pieces]
-            if file.endswith(".py"):
-                names += [name for name in _equated(content) if name in recording.variables]
+            sources = [content] if file.endswith(".py") else re.split(rb"[`\n]", content)
+            asking = (source.strip() for source in sources if b"variable" in source)
+            names += [name for source in asking for name in _equated(source) if name in recording.variables]
             yield from (f"{file} holds the value of `{name}`." for name in dict.fromkeys(names))
 
 

@@ -81,7 +81,7 @@ def _folder(out: Path) -> Iterator[None]:
         try:
             with lock(out, "publishing"):
                 yield
-        except (KeyboardInterrupt, UserError):
+        except BaseException:
             if made and not (out / STUDENTS).exists():
                 shutil.rmtree(made, ignore_errors=True)
             raise

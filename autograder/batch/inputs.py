@@ -96,7 +96,7 @@ def _read_class(
         return download
     if (own := read_download([DiskEntry(path)], "", enrolled)) and own[0].lms:  # one student's part of a download
         return None
-    if any(entry.name in modules for entry in (entries if isinstance(root, ZipEntry) else top)):
+    if _is_one_project(entries if isinstance(root, ZipEntry) else top, modules):
         return None
     if isinstance(root, ZipEntry):
         return _plain(entries) if _is_class(entries, slug) else None
@@ -132,6 +132,14 @@ def _is_ours(entry: Entry, ours: Collection[Path]) -> bool:
     real = entry.path.resolve()
     holds = any(path.is_relative_to(real) for path in ours)
     return real in ours or (holds and all(_is_ours(child, ours) for child in entry.children()))
+
+
+def _is_one_project(entries: list[Entry], modules: Collection[str]) -> bool:
+    """The modules lie loose, and not as stubs beside students' folders or zips."""
+    if not any(entry.name in modules for entry in entries):
+        return False
+    nested = (entry for entry in entries if entry.is_folder or entry.name.lower().endswith(".zip"))
+    return not any(entry.name not in _PROJECT_FOLDERS and _holds_work(entry) for entry in nested)
 
 
 def _is_class(entries: list[Entry], slug: str) -> bool:

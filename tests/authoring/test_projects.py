@@ -85,6 +85,13 @@ def test_work_in_modules_is_found_however_it_is_handed_in(master, tmp_path):
     )
     assert list(grades(out)) == ["alone"]
 
+    write_files(handins, {"layers.py": b""})  # the stub, left among the class
+    assert (
+        main(["grade", "a", str(handins), "--out", str(out := tmp_path / "all"), "--course", str(master.course.root)])
+        == 0
+    )
+    assert grades(out).keys() >= rows.keys()
+
 
 def test_every_zip_has_the_requirements_and_the_handout_needs_nothing_else(master, tmp_path, browser):
     student, gradescope, otter = map(zipfile.ZipFile, build(master, tmp_path))
@@ -153,6 +160,7 @@ def test_given_code_stays_whole_and_may_not_lean_on_a_stub():
         ("assert student.variable('f') == 'b'", "", "test_public.py holds the value of `f`"),
         ("assert as_choice(student.variable('f'), 'ab') == 'b'", "", "test_public.py holds the value of `f`"),
         ("assert student.variable('f') or abs(student.variable('f') - 0.8) < 1", "", "holds the value of `f`"),
+        ("assert student.variable('f')", "We run `student.variable('f') == 'b'`.", "handout.md holds the value"),
         ("assert student.variable('f')", 'For example, `f = "b"`.', "handout.md holds the value of `f`"),
     ],
 )

@@ -127,6 +127,17 @@ def test_an_interrupt_at_any_moment_leaves_nothing(start, unhurried, write, tmp_
         assert not [*(tmp_path / "tmp").iterdir(), *tmp_path.glob("out")]
 
 
+@pytest.mark.parametrize("swallow", ["try: stop()\nexcept BaseException: pass", "type('A', (), {'__del__': stop})()"])
+def test_an_interrupt_that_is_swallowed_comes_again(start, unhurried, course, write, tmp_path, swallow):
+    tests = course.root / "assignments/toy/test_public.py"
+    stop = "import signal\ndef stop(*_): signal.raise_signal(signal.SIGINT)"
+    tests.write_text(f"{tests.read_text()}\n{stop}\n{swallow}\n")
+    write({"class/a.py": HELD})
+    grader = start(stderr=subprocess.PIPE)
+    assert (grader.communicate()[1], grader.returncode) == (b"", 130)
+    assert not [*(tmp_path / "tmp").iterdir(), *tmp_path.glob("out")]
+
+
 @pytest.mark.parametrize("column", ["summary", "fingerprints", "result", "sources", "value"])
 def test_a_damaged_result_is_marked_again(grade, write, column):
     write({"class/a.py": SOLUTION})

@@ -88,6 +88,20 @@ def test_comments_points_one_of_a_pile_and_undo(graded, serve, sit):
     assert set(column("why").values()) == {""} and "See 1" not in feedback(own)
 
 
+def test_a_key_pressed_while_typed_points_are_being_saved_is_a_command(graded, serve, sit):
+    graded({"a": "Mine."})
+    page = sit(serve())
+    start(page)
+    held, history = [], page.url.partition("/question")[0] + "/history"
+    page.route(page.url, lambda route: held.append(route), times=1)
+    page.fill("[name=points]", "3.5")
+    press(page, "Enter", "u")
+    wait_for(lambda: page.title() and held)[0].continue_()
+    wait_for(
+        lambda: page.title() and "Undo. why" in page.request.get(page.url.split("/question")[0] + "/history").text()
+    )
+
+
 def test_two_markers_are_kept_apart_and_never_overwrite_unawares(graded, serve, sit):
     graded({id: f"Answer of {id}." for id in "abc"})
     server = serve()

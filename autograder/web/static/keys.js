@@ -91,6 +91,7 @@ addEventListener("click", (event) => {
 addEventListener("submit", (event) => {
   event.preventDefault();
   const { target: form, submitter } = event;
+  document.activeElement?.blur(); // keys that follow are commands, even before the answer has come
   // A second click may come before the first has been answered, and then belongs to the button's successor.
   const page = shown;
   const isSame = (button) => button.name && button.name === submitter.name && button.value === submitter.value;
@@ -120,6 +121,7 @@ addEventListener("keydown", (event) => {
   const element = find();
   if (!element && !waiting) return;
   event.preventDefault();
+  field?.blur();
   if (!element?.matches("input, textarea")) return queue(() => find() && use(find()));
   // Until the field has the focus, keys are its text and no commands.
   typedAhead = "";
