@@ -1,16 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-bank lint
+.PHONY: demo test test-bank test-installs lint
 
 demo: .venv/.installed
 	$(BIN)/autograder demo
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -q -rs -n auto -m "not bank"
+	$(BIN)/python -m pytest -q -rs -n auto -m "not bank and not installs"
 
 test-bank: .venv/.installed-dev
 	$(BIN)/python -m pytest -q -rs -n auto -m bank
+
+test-installs: .venv/.installed-dev
+	$(BIN)/python -m pytest -q -rs -n auto -m installs
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

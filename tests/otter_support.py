@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from support import ROOT
 
 from autograder.files.archives import read_path, write_zip
-from autograder.foreign.otter import LIMITS
+from autograder.foreign import LIMITS
 from autograder.foreign.otter.marker import OtterMarker
 
 courses = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "otter_courses.py")))

@@ -53,7 +53,7 @@ def main() -> None:
     with contextlib.suppress(EOFError, ConnectionError), tempfile.TemporaryDirectory(prefix="autograder-") as name:
 
         def new_sandbox() -> Sandbox:
-            return Sandbox([Path(name)], "none" if unconfined else "any")
+            return Sandbox([Path(name)], "none" if unconfined else "any", python=marker.python)
 
         def work(sandbox: Sandbox, files: Files | Exception) -> Marked:
             def read() -> Files:

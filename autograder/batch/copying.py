@@ -10,6 +10,7 @@ from autograder.files.archives import STORE, Refused
 from autograder.files.digests import digest
 from autograder.files.handins import Handin
 from autograder.files.text import printable
+from autograder.foreign.nbgrader.submitted import Tree
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.store import Store
 from autograder.marking.marker import shown_sources
@@ -20,7 +21,7 @@ from autograder.source.fingerprints import fingerprints
 from autograder.source.similarity import Work, find_likeness
 
 
-def earlier_work(paths: list[Path], ours: list[Path], slug: str) -> dict[str, Handin]:
+def earlier_work(paths: list[Path], ours: list[Path], slug: str, tree: Tree | None) -> dict[str, Handin]:
     """By the name that the report gives each."""
     found = {}
     for path in paths:
@@ -28,7 +29,7 @@ def earlier_work(paths: list[Path], ours: list[Path], slug: str) -> dict[str, Ha
             raise UserError(f"{path} does not exist", "give its new place with --against, or use --forget against.")
         if (path / STORE).exists():
             raise UserError(f"{path} holds results", "give --against that year's submissions.")
-        for handin in find_handins([path], ours, slug):
+        for handin in find_handins([path], ours, slug, tree=tree):
             found[printable(f"{path.name}/{handin.id}" if path.stem != handin.id else path.name)] = handin
     return found
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+import tempfile
 from argparse import Namespace
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields
@@ -12,8 +13,9 @@ import msgspec
 
 from autograder.batch.copying import earlier_work, note_likeness
 from autograder.batch.inputs import find_handins
+from autograder.batch.lazy_marker import LazyMarker
 from autograder.batch.machines import Cluster, Cores
-from autograder.batch.markers import COURSE_NOTE, LazyMarker, find_marker
+from autograder.batch.markers import COURSE_NOTE, find_marker
 from autograder.batch.output import STUDENTS, check_apart
 from autograder.batch.publishing import Publisher
 from autograder.batch.resuming import (
@@ -21,6 +23,7 @@ from autograder.batch.resuming import (
     check_same_assignment,
     judged_work,
     retire_deleted_marks,
+    sample_of,
     survey_otter,
 )
 from autograder.files.digests import digest, digest_engine, digest_environment
@@ -28,7 +31,7 @@ from autograder.files.handins import Handin
 from autograder.files.text import printable
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.cohort import Cohort, Delivery
-from autograder.gradebook.journal import Journal, JournalEntry, Subject, open_journal
+from autograder.gradebook.journal import JOURNAL, Journal, JournalEntry, Subject, open_journal
 from autograder.gradebook.options import Options, TableCopies
 from autograder.gradebook.store import Store, lock, open_store
 from autograder.gradebook.students import Student
@@ -38,6 +41,7 @@ from autograder.lms.systems import read_roster
 from autograder.marking.marker import Marker
 from autograder.model.assignment import Assignment
 from autograder.model.errors import UserError, listing, suggest
+from autograder.model.submission import Submission
 from autograder.model.writing import Brief
 from autograder.reports.terminal import print_grades, progress
 from autograder.sandbox.pool import GraderFailure
@@ -61,9 +65,18 @@ class Job:
 
 def grade_command(given: Namespace) -> bool:
     options = Options(**{option.name: getattr(given, option.name) for option in fields(Options)})
-    marker = find_marker(given.assignment, given.out, given.course, given.seconds, given.memory_mb)
     names = "inputs out jobs scheduler unconfined release_hidden forget written".split()
-    return grade(Job(marker, options=options, **{name: getattr(given, name) for name in names}))
+    with tempfile.TemporaryDirectory(prefix="autograder-") as scratch:
+        marker = find_marker(given, _installs(options, given.out, given.forget), Path(scratch))
+        return grade(Job(marker, options=options, **{name: getattr(given, name) for name in names}))
+
+
+def _installs(options: Options, out: Path, forget: Collection[str]) -> bool:
+    """This one option is needed before the marker is."""
+    if (out / JOURNAL).exists():
+        with open_journal(out) as journal:
+            options, _ = options.over(Options.recall(journal, out), forget)
+    return bool(options.install)
 
 
 def grade(job: Job) -> bool:
@@ -96,12 +109,10 @@ class _Batch:
         roster = options.roster and read_roster(options.roster, TableCopies(journal, job.out).read(options.roster))
         enrolled = {person.id for person in roster.people} if roster else set()
         ours = [path.resolve() for path in (job.out, *options.tables, job.marker.home)]
-        self.earlier_work = earlier_work(options.against or [], ours, job.marker.slug)
+        self.earlier_work = earlier_work(options.against or [], ours, job.marker.slug, job.marker.tree)
         ours += [path.resolve() for path in options.against or []]
-        self.handins = {
-            handin.id: handin
-            for handin in find_handins(job.inputs, ours, job.marker.slug, enrolled, known, job.marker.modules)
-        }
+        found = find_handins(job.inputs, ours, job.marker.slug, enrolled, known, job.marker.modules, job.marker.tree)
+        self.handins = {handin.id: handin for handin in found}
         self.secrets = [*job.inputs, *filter(Path.exists, ours)]
         marking = digest_engine("foreign", "testing")  # and all beneath them, which no page is
         self.version = digest([job.marker.fingerprint, marking, digest_environment(), bytes([job.unconfined])])
@@ -117,10 +128,16 @@ class _Batch:
         job, store = self.job, self.store
         waiting = [handin for handin in self.handins.values() if self.key(handin) not in store]
         scheduler, unconfined = job.scheduler, job.unconfined
-        machines = Cluster(scheduler, unconfined) if scheduler else Cores(self.secrets, job.jobs, unconfined)
+        machines = (
+            Cluster(scheduler, unconfined)
+            if scheduler
+            else Cores(self.secrets, job.jobs, unconfined, job.marker.python)
+        )
         with contextlib.closing(machines):
             if waiting:
                 machines.prepare(job.marker.warm_modules)
+                if not scheduler:  # a node has packages of its own
+                    self.marker.check_needs(self._sample())
             publisher = self._prepare()
             book = publisher.book
             owners: dict[str | None, list[Student]] = {}
@@ -139,6 +156,11 @@ class _Batch:
         book.cohort.save(self.journal)
         return self._finish(publisher, len(waiting))
 
+    def _sample(self) -> Iterator[Submission]:
+        for handin in sample_of(list(self.handins.values())):
+            with contextlib.suppress(OSError):  # its own row will say so
+                yield self.marker.read(handin.read)
+
     def _prepare(self) -> Publisher:
         """Settles who is in the class and what staff have typed. A fault in either shows before any marking."""
         job, journal = self.job, self.journal
@@ -149,7 +171,7 @@ class _Batch:
         self.options.save(journal, job.out)
         publisher.typed.mirror(journal, partial(judged_work, self.before))
         carry_trails(self.before, book)
-        if job.marker.home.is_dir():
+        if not book.cohort.brief.tool:
             self.store.note(COURSE_NOTE, bytes(job.marker.home))
         return publisher
 
@@ -173,7 +195,7 @@ class _Batch:
         store.note("assignment", assignment, self.version)
         brief = store.cached("brief", Brief, self.version + job.marker.rubric, lambda: job.marker.brief(self.marker))
         cohort = Cohort(assignment, brief, version=self.version, tests=tests, release_hidden=job.release_hidden)
-        if brief.is_otter:
+        if brief.tool == "otter":
             self.notices += survey_otter(cohort, before, list(self.handins.values()), self.options.skip_written)
         absent = {id: found for id, found in before.deliveries.items() if id not in self.handins} if before else {}
         if not {"absent", "all"} & {*job.forget}:

@@ -11,6 +11,7 @@ from autograder.files.archives import Refused
 from autograder.files.digests import digest
 from autograder.files.handins import DiskEntry, Entry, Handin, Receipt, ZipEntry, small_text
 from autograder.files.text import printable, sendable
+from autograder.foreign.nbgrader.submitted import Tree
 from autograder.lms.systems import read_download
 from autograder.model.errors import UserError
 from autograder.source.imports import imported_words
@@ -27,10 +28,12 @@ def find_handins(
     enrolled: Container[str] = (),
     known: Collection[Receipt] = (),
     modules: Collection[str] = (),
+    tree: Tree | None = None,
 ) -> list[Handin]:
     """Each student's latest attempt, by id.
 
     `ours` are the grader's own files, which may lie among the work. `known` hand-ins keep their ids.
+    `modules` are the files that one submission is made of, and `tree` is nbgrader's layout, if it may be in use.
     """
     classes = {receipt.origin for receipt in known}
     by_origin: dict[Path, list[Handin]] = {}
@@ -41,14 +44,17 @@ def find_handins(
         whole = Path(os.path.abspath(path))
         if _is_ours(DiskEntry(whole), ours):
             continue
+        if tree and (own := tree.given(DiskEntry(whole))):
+            by_origin.setdefault(whole.parents[whole.name != own.id], []).append(own)
+            continue
         is_member = _origin(whole.parent) in classes and any(whole.name in r.uploads.values() for r in known)
-        if is_member or (found := _read_class(whole, ours, slug, enrolled, modules)) is None:
+        if is_member or (found := _read_class(whole, ours, slug, enrolled, modules, tree)) is None:
             loose.setdefault(whole.parent, []).append(DiskEntry(whole))
         else:
             by_origin[whole] = found
     for folder, entries in loose.items():
         if folder not in by_origin:
-            by_origin[folder] = read_download(entries, folder.name, enrolled) or _plain(entries)
+            by_origin[folder] = read_download(entries, folder.name, enrolled) or _plain(entries, tree)
     if not any(by_origin.values()):
         raise UserError(f"{inputs[0]} is empty; give a folder that holds submissions.")
     handins = _one_each(by_origin)
@@ -81,17 +87,21 @@ def _origin(folder: Path) -> str:
 
 
 def _read_class(
-    path: Path, ours: Collection[Path], slug: str, enrolled: Container[str], modules: Collection[str]
+    path: Path, ours: Collection[Path], slug: str, enrolled: Container[str], modules: Collection[str], tree: Tree | None
 ) -> list[Handin] | None:
     """None if this is one submission."""
     if not (root := DiskEntry(path) if path.is_dir() else _open_zip(path)):
         return None
     top = entries = [entry for entry in root.children() if not _is_ours(entry, ours)]
     folder = root
+    if tree and any(map(tree.student, top)) and not read_download(top, root.name, enrolled):
+        return _plain(top, tree)
     while not (download := read_download(entries, folder.name, enrolled)) and len(entries) == 1:
         if not (inner := _inside(entries[0])):
             break
         folder, entries = inner, inner.children()
+        if tree and any(map(tree.student, entries)) and not read_download(entries, folder.name, enrolled):
+            return _plain(entries, tree)
     if download:
         return download
     if (own := read_download([DiskEntry(path)], "", enrolled)) and own[0].lms:  # one student's part of a download
@@ -99,9 +109,9 @@ def _read_class(
     if _is_one_project(entries if isinstance(root, ZipEntry) else top, modules):
         return None
     if isinstance(root, ZipEntry):
-        return _plain(entries) if _is_class(entries, slug) else None
+        return _plain(entries, tree) if _is_class(entries, slug) else None
     is_clone = (path / ".git").exists() and slug in map(_stem, top)
-    return None if is_clone or (path / "checks/recording.bin").exists() else _plain(top)
+    return None if is_clone or (path / "checks/recording.bin").exists() else _plain(top, tree)
 
 
 def _inside(entry: Entry) -> Entry | None:
@@ -138,6 +148,9 @@ def _is_one_project(entries: list[Entry], modules: Collection[str]) -> bool:
     """The modules lie loose, and not as stubs beside students' folders or zips."""
     if not any(entry.name in modules for entry in entries):
         return False
+    notebooks = {entry.name for entry in entries if entry.name.endswith(".ipynb")}
+    if notebooks & {*modules} and notebooks - {*modules}:
+        return False  # loose notebooks, of which one student's has kept its name
     nested = (entry for entry in entries if entry.is_folder or entry.name.lower().endswith(".zip"))
     return not any(entry.name not in _PROJECT_FOLDERS and _holds_work(entry) for entry in nested)
 
@@ -168,9 +181,10 @@ def _stem(entry: Entry) -> str:
     return entry.name if entry.is_folder else re.sub(r"(?:\.py|\.ipynb|\.tar)?\.[^.]*$", "", entry.name)
 
 
-def _plain(entries: list[Entry]) -> list[Handin]:
+def _plain(entries: list[Entry], tree: Tree | None) -> list[Handin]:
     """Each file, folder or zip is one student, named by its stem."""
-    handins: dict[str, Handin] = {}
+    known, entries = tree.sort(entries) if tree else ([], entries)
+    handins = {handin.id: handin for handin in known}
     # Git clones are called assignment-username, and a roster has the username.
     shared = "".join(os.path.commonprefix([entry.name for entry in entries]).rpartition("-")[:2])
     for entry in entries:

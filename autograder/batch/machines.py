@@ -22,8 +22,8 @@ _PATIENCE_SECONDS = 20
 
 
 class Cores:
-    def __init__(self, secrets: list[Path], jobs: int | None, unconfined: bool) -> None:
-        self.secrets, self.jobs, self.unconfined = secrets, jobs or cores(), unconfined
+    def __init__(self, secrets: list[Path], jobs: int | None, unconfined: bool, python: str) -> None:
+        self.secrets, self.jobs, self.unconfined, self.python = secrets, jobs or cores(), unconfined, python
         self._first: Sandbox | None = None
         self._started = contextlib.ExitStack()
 
@@ -49,7 +49,7 @@ class Cores:
         self._started.close()
 
     def _new_sandbox(self) -> Sandbox:
-        return Sandbox(self.secrets, "none" if self.unconfined else "any")
+        return Sandbox(self.secrets, "none" if self.unconfined else "any", python=self.python)
 
 
 class Cluster:

@@ -1,52 +1,59 @@
-"""Finds the marker for what `grade` was given. Opening one is slow, and an unchanged class can do without."""
+"""Finds the marker for what `grade` was given."""
 
-import hashlib
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from argparse import Namespace
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.batch.foreign_markers import for_nbgrader, for_notebook, for_otter, installed
+from autograder.batch.lazy_marker import LazyMarker
 from autograder.files.archives import STORE
 from autograder.files.course import Course, Master
 from autograder.files.digests import digest, digest_paths
 from autograder.files.text import printable
-from autograder.foreign.otter import LIMITS
+from autograder.foreign import LIMITS
 from autograder.gradebook.store import open_store
 from autograder.marking.marker import Marker
-from autograder.model.assignment import Assignment, Limits
+from autograder.model.assignment import Assignment
 from autograder.model.errors import UserError
 from autograder.model.writing import Brief
-from autograder.worker.kernel import KERNEL
 
 COURSE_NOTE = "course"
 
 
-@dataclass(frozen=True)
-class LazyMarker:
-    open: Callable[[], Marker]
-    slug: str
-    fingerprint: bytes
-    """A digest of the tests, data and settings."""
-    home: Path
-    """The course or the zip, which student code must not read."""
-    brief: Callable[[Marker], Brief]
-    warm_modules: tuple[str, ...] = ()
-    """What a sandbox can import while the marker is being opened."""
-    rubric: bytes = b""
-    """Its digest. A change to it marks nobody again."""
-    modules: tuple[str, ...] = ()
+def find_marker(given: Namespace, install: bool, scratch: Path) -> LazyMarker:
+    """`scratch` is an empty folder that lasts as long as the marker."""
+    settings = {"seconds": given.seconds, "load_seconds": given.seconds, "memory_mb": given.memory_mb}
+    limits, path = {setting: value for setting, value in settings.items() if value}, Path(given.assignment)
+    if path.suffix.lower() == ".zip":
+        marker = for_otter(path, replace(LIMITS, **limits), install)
+    elif path.suffix.lower() == ".ipynb":
+        marker = for_notebook(path, replace(LIMITS, **limits), install, [given.out, *given.inputs], scratch)
+    elif _is_folder(given.assignment, given.course):
+        marker = for_nbgrader(path, limits, install)
+    elif limits or given.install:
+        fix = "set [limits] and `requires` in assignment.toml instead."
+        raise UserError("--seconds, --memory-mb and --install are for otter and nbgrader", fix)
+    else:
+        return _for_slug(given.assignment, given.out, given.course)
+    return installed(marker) if install else marker
 
 
-def find_marker(name: str, out: Path, course: Path | None, seconds: int | None, memory_mb: int | None) -> LazyMarker:
-    given = {"seconds": seconds, "load_seconds": seconds, "memory_mb": memory_mb}
-    limits = {setting: value for setting, value in given.items() if value}
-    if name.lower().endswith(".zip"):
-        return for_otter(Path(name), replace(LIMITS, **limits))
-    if limits:
-        raise UserError("--seconds and --memory-mb are for otter zips; set [limits] in assignment.toml instead.")
-    master, notice = find_master(name, out, course)
+def _is_folder(name: str, course: Path | None) -> bool:
+    """A slug comes first, since a folder of submissions is often named after it."""
+    if not os.path.isdir(name):
+        if Path(name).parent != Path():
+            raise UserError(f"{name} does not exist; give a slug, an otter zip or notebook, or nbgrader's source/NAME.")
+        return False
+    if name != Path(name).name:
+        return True
+    notebooks = (path.read_bytes() for path in Path(name).glob("*.ipynb"))
+    return not (Course.find(course).root / "assignments" / name).is_dir() and any(b'"nbgrader"' in n for n in notebooks)
+
+
+def _for_slug(slug: str, out: Path, course: Path | None) -> LazyMarker:
+    master, notice = find_master(slug, out, course)
     if notice:
         print(printable(notice))
     return for_course(master)
@@ -71,20 +78,6 @@ def for_course(master: Master) -> LazyMarker:
     fingerprint = digest([master.slug.encode(), digest_paths(paths, but=master.rubric)])
     rubric, modules = digest_paths([master.rubric]), tuple(master.settings.modules)
     return LazyMarker(open_marker, master.slug, fingerprint, course.root, brief, rubric=rubric, modules=modules)
-
-
-def for_otter(path: Path, limits: Limits) -> LazyMarker:
-    def open_marker() -> Marker:
-        from autograder.foreign.otter.marker import OtterMarker
-
-        return OtterMarker(path, limits)
-
-    if not path.is_file():
-        raise UserError(f"{path} does not exist; give the autograder zip that otter made.")
-    with path.open("rb") as file:
-        fingerprint = digest([hashlib.file_digest(file, "sha256").digest(), repr(limits).encode()])
-    slug = path.stem.partition("-autograder")[0].removesuffix("-otter")
-    return LazyMarker(open_marker, slug, fingerprint, path, lambda _: Brief(is_otter=True), (KERNEL,))
 
 
 def find_master(slug: str, out: Path, given: Path | None) -> tuple[Master, str]:

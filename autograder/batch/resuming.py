@@ -27,7 +27,7 @@ def check_same_assignment(before: Cohort | None, assignment: Assignment, journal
     """Another assignment's rows are left behind. Its options and marks would do harm, so those are refused."""
     if not before or before.assignment.slug == assignment.slug:
         return before
-    if before.brief.is_otter and before.assignment.questions.keys() == assignment.questions.keys():
+    if before.brief.tool == "otter" and before.assignment.questions.keys() == assignment.questions.keys():
         return before  # the zip was renamed
     if journal.length or Options.recall(journal, out).given():
         raise UserError(f"{out} holds the marks and options of '{before.assignment.title}'", "choose another --out.")
@@ -64,9 +64,13 @@ def carry_trails(before: Cohort | None, book: Gradebook) -> None:
         book.cohort.trails[student.id] = trail.after(student.work, earlier.receipt if earlier else None, listed)
 
 
+def sample_of(handins: list[Handin]) -> list[Handin]:
+    return handins[:: max(len(handins) // SURVEYED, 1)][:SURVEYED]
+
+
 def survey_otter(cohort: Cohort, before: Cohort | None, handins: list[Handin], is_skipped: bool | None) -> list[str]:
     """Gives the cohort its manual questions. They stay as they are unless more notebooks can tell."""
-    sample = handins[:: max(len(handins) // SURVEYED, 1)][:SURVEYED]
+    sample = sample_of(handins)
     if before and (len(sample) < before.surveyed or (len(sample) == before.surveyed and before.surveyed == SURVEYED)):
         written, cohort.brief, cohort.surveyed = before.assignment.written, before.brief, before.surveyed
     else:

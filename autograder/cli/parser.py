@@ -9,8 +9,8 @@ from autograder.model.errors import UserError
 from autograder.preflight import IS_STUDENT_COPY
 
 _REMEMBERED = (
-    "roster column groups marks skip-written written due late-penalty grace extensions against absent all".split()
-)
+    "roster column groups marks skip-written written due late-penalty grace extensions against install absent all"
+).split()
 
 
 class Parser(argparse.ArgumentParser):
@@ -95,7 +95,11 @@ def _for_students(commands: Any) -> None:
 def _for_graders(commands: Any) -> None:
     parser = _command(commands, "grade", "batch.grade:grade_command", "Grade submissions.")
     add = parser.add_argument
-    add("assignment", metavar="ASSIGNMENT", help="a slug, as `list` shows them, or an otter autograder zip")
+    add(
+        "assignment",
+        metavar="ASSIGNMENT",
+        help="a slug from `list`, an otter zip or notebook, or nbgrader's source/NAME",
+    )
     add("inputs", nargs="+", type=Path, metavar="INPUT", help="a submission, a folder of them or an LMS download")
     add("--out", type=Path, metavar="DIR", required=True, help="where to write the results")
     add("-j", "--jobs", type=_positive, metavar="N", help="submissions at a time (default: all cores)")
@@ -130,9 +134,10 @@ def _for_graders(commands: Any) -> None:
         metavar="NAME",
         help=f"drop one of: {', '.join(_REMEMBERED)}",
     )
-    add = parser.add_argument_group("otter zips").add_argument
-    add("--seconds", type=_positive, metavar="N", help="CPU time for a cell or test of an otter assignment")
-    add("--memory-mb", type=_positive, metavar="N", help="memory for a submission to an otter assignment")
+    add = parser.add_argument_group("otter and nbgrader").add_argument
+    add("--install", action="store_true", help="run on the course's own requirements, installed once; remembered")
+    add("--seconds", type=_positive, metavar="N", help="CPU time for a statement or a test")
+    add("--memory-mb", type=_positive, metavar="N", help="memory for a submission")
 
     summary = "Mark written answers, and review and regrade, in a browser."
     add = _command(commands, "mark", "web.server:mark_command", summary).add_argument

@@ -8,6 +8,14 @@ from autograder.preflight import IS_STUDENT_COPY, how_to_install, quoted
 _IMPORTED_AS = {
     "scikit-learn": "sklearn",
     "scikit-image": "skimage",
+    "beautifulsoup4": "bs4",
+    "imbalanced-learn": "imblearn",
+    "opencv-python": "cv2",
+    "opencv-python-headless": "cv2",
+    "pillow": "PIL",
+    "python-dateutil": "dateutil",
+    "pyyaml": "yaml",
+    "umap-learn": "umap",
     "faiss-cpu": "faiss",
     "tensorflow-cpu": "tensorflow",
 }

@@ -28,6 +28,11 @@ ID_COLUMNS = (
     "sisloginid canvasuserid loginid netid githubusername rosteridentifier email emailaddress student"
 ).split()
 """The best first."""
+_GRADES_HEADINGS = """status score max_score name autograded manual submitted due hours_late penalty override comment
+    review student""".split()
+# A table of marks is read by its headings, without their case and punctuation.
+_MARKS_HEADINGS = """reviewed marker extension duedate days hours fullname firstname lastname id identifier studentid
+    userid sid username login email""".split()
 
 Value = TypeVar("Value")
 _Grid = list[list[str]]
@@ -244,3 +249,8 @@ def _tidy(cell: str) -> str:
     """Without padding, and without the apostrophe or ="..." that keeps a spreadsheet from altering it."""
     cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip("\u200b\ufeff")
     return re.sub(r"""^'(?=[-=+@\d])|^="(.*)"$""", r"\1", cell) if cell.startswith(("'", "=")) else cell
+
+
+def is_reserved(question: str, is_written: bool) -> bool:
+    """Whether its column would be taken for one of the gradebook's own."""
+    return heading(question) in map(heading, _GRADES_HEADINGS + _MARKS_HEADINGS * is_written)

@@ -69,8 +69,9 @@ class NotebookRun:
     tests: dict[str, ForeignTest]
     public_only: bool = False
 
-    def perform(self) -> Transcript:
-        self.stops: dict[InTest | InCell, Stopped] = {}
+    def perform(self, known: dict[InTest | InCell, Stopped] | None = None) -> Transcript:
+        """The `known` stops are not waited for again."""
+        self.stops: dict[InTest | InCell, Stopped] = dict(known or {})
         self._seconds_left = _ALLOWANCES * max(self.limits.seconds, self.limits.load_seconds, 60)
         with contextlib.suppress(Stopped):  # the transcript is then not finished
             persist(self._attempt, self._culprit, self.stops, MAX_STOPS)
@@ -88,7 +89,11 @@ class NotebookRun:
         self._seconds_left -= self._worker.seconds_used
         if self._seconds_left < 0:
             return None
-        return self._open[-1] if self._open else self._statement
+        return self._open[-1] if self._open and not self._tests_are_cells else self._statement
+
+    @property
+    def _tests_are_cells(self) -> bool:
+        return self.setup.tool == "nbgrader"
 
     def _follow(self, event: Event) -> messages.TestText | None:
         worker, transcript = self._worker, self._transcript
@@ -96,8 +101,9 @@ class NotebookRun:
             raise worker.stop("ran for too long in all", "time")
         match event, self._open:
             case messages.ReachedInCell(cell, statement), _ if 0 <= cell < len(self.setup.cells):
-                if not self._open:
+                if not self._open or self._tests_are_cells:
                     self._statement = InCell(cell, statement)
+                if not self._open:
                     worker.allow("load_seconds")
             case messages.CellFailed(cell, error), _ if 0 <= cell < len(self.setup.cells):
                 transcript.errors[cell] = error[:300]

@@ -153,8 +153,8 @@ class Gradebook:
     def _doubts_of_attempt(self, student: Student, summary: Summary) -> list[str]:
         trail, delivery, doubts = self.trail(student), self.delivery(student), []
         assert delivery
-        # Otter's tests do not tell missing code from wrong code.
-        is_empty = not summary.attempted or (self.cohort.brief.is_otter and not summary.score)
+        # Other tools' tests do not tell missing code from wrong code.
+        is_empty = not summary.attempted or (self.cohort.brief.tool and not summary.score)
         if (trail.follows or delivery.receipt.follows) and is_empty:
             doubts.append("This upload seems to hold no code, and there was an earlier one.")
         if trail.is_older:

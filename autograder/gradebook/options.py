@@ -29,6 +29,7 @@ class Options:
     late_penalty: str | None = None
     skip_written: bool | None = None
     against: list[Path] | None = None
+    install: bool | None = None
 
     @property
     def tables(self) -> list[Path]:

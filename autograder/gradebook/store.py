@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from autograder.files.archives import STORE
+from autograder.files.locks import lock_file
 from autograder.marking.marker import Marked, Summary, pack
 from autograder.model.errors import UserError
 from autograder.model.results import Result
@@ -124,22 +125,8 @@ def open_store(out: Path) -> Iterator[Store]:
         raise UserError(f"{path} is damaged ({error}); delete it, and the class will be graded afresh.") from None
 
 
-@contextlib.contextmanager
-def lock(out: Path, name: str, refusal: str = "") -> Iterator[None]:
-    """The system releases it however the process ends. Without a `refusal`, this waits for it."""
-    path = (out / STORE).with_name(f"{name}.lock")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with contextlib.closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as database:
-        while True:
-            try:
-                database.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-                break
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise UserError(f"{path} cannot be written ({error})", "make room, and run again.") from None
-                if refusal:
-                    raise UserError(refusal) from None
-        yield
+def lock(out: Path, name: str, refusal: str = "") -> contextlib.AbstractContextManager[None]:
+    return lock_file((out / STORE).with_name(f"{name}.lock"), refusal)
 
 
 def _migrate_from_1(database: sqlite3.Connection) -> None:

@@ -1,5 +1,6 @@
 """Turns a submission into a result, for our assignments and other tools'. What is kept is facts, and no page."""
 
+import sys
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -17,7 +18,7 @@ from autograder.model.results import QuestionResult, Result
 from autograder.model.submission import Submission
 from autograder.sandbox.host import Sandbox
 from autograder.source.choosing import choose, without_given
-from autograder.source.documents import read_documents
+from autograder.source.documents import AnswerCells, read_documents
 from autograder.source.fingerprints import fingerprints
 from autograder.source.reading import unread
 
@@ -25,6 +26,9 @@ MAX_SHOWN_CODE = 100_000
 
 
 class Marker(ABC):
+    python = sys.executable
+    """What student code runs on."""
+
     @property
     @abstractmethod
     def assignment(self) -> Assignment: ...
@@ -45,6 +49,13 @@ class Marker(ABC):
 
     def choose(self, files: Files) -> Submission:
         return choose(files, self.assignment)
+
+    def check_needs(self, sample: Iterable[Submission]) -> None:  # noqa: B027
+        """Refuses to go on if a class like this one needs what is not installed."""
+
+    def answer_cells(self, submission: Submission) -> AnswerCells:
+        """Where the written answers are, if the notebooks' cells say so themselves."""
+        return {}
 
     def results_json(self, result: Result) -> bytes | None:
         """If the assignment's tool has a shape of its own for it. `result` holds only what the student may see."""
@@ -97,7 +108,9 @@ def mark_one(marker: Marker, sandbox: Sandbox, read: Callable[[], Files]) -> Mar
     result = marker.mark(sandbox, submission)
     sources = shown_sources(submission)
     prints = fingerprints("\n\n".join(sources.values()), marker.assignment.given_code)
-    documents, pictures = read_documents(without_given(files, marker.assignment), submission.name)
+    documents, pictures = read_documents(
+        without_given(files, marker.assignment), submission.name, marker.answer_cells(submission)
+    )
     return Marked(pack(_summary(result)), prints, pack(result), pack(sources), pack(documents), pictures)
 
 

@@ -16,7 +16,7 @@ from autograder.files.course import Master
 from autograder.files.digests import digest
 from autograder.files.packages import import_names
 from autograder.files.supplies import linked_files, listed_files
-from autograder.files.tables import heading
+from autograder.files.tables import is_reserved
 from autograder.marking import session
 from autograder.marking.comparing.containers import handles_in
 from autograder.marking.exchange import Exchange
@@ -33,12 +33,6 @@ from autograder.source.flaws import flaws_of
 from autograder.source.imports import imported_modules
 from autograder.source.starter import Starter
 from autograder.worker import randomness
-
-_COLUMNS = """status score max_score name autograded manual submitted due hours_late penalty override comment review
-    student""".split()
-# A table of marks is read by its headings, without their case and punctuation.
-_MARKS_HEADINGS = """reviewed marker extension duedate days hours fullname firstname lastname id identifier studentid
-    userid sid username login email""".split()
 
 
 def questions_of(master: Master, tests: dict[str, pytest.Function], seed: str = "") -> list[Question]:
@@ -77,8 +71,7 @@ def questions_of(master: Master, tests: dict[str, pytest.Function], seed: str = 
 
 def _check_names(questions: list[str], written: list[str]) -> None:
     for id in (*questions, *written):
-        taken = [*_COLUMNS, *_MARKS_HEADINGS] if id in written else _COLUMNS
-        if heading(id) in map(heading, taken) or (id in written and id in questions):
+        if is_reserved(id, id in written) or (id in written and id in questions):
             raise UserError(f"The question '{id}' has the name of another column of the gradebook; rename it.")
 
 

@@ -28,6 +28,8 @@ class Document(Struct, frozen=True, array_like=True):
     blocks: list[Block] = []
     stored: str = ""
     """An attachment's name in the store."""
+    answers: dict[str, "Writing"] = {}
+    """By question, where the notebook's cells say which they answer."""
 
 
 class Writing(Struct, frozen=True, array_like=True):
@@ -91,4 +93,5 @@ class Brief(Struct, frozen=True):
     """The notebook that students got."""
     solutions: dict[str, str] = {}
     """The reference and the other right solutions, by file name."""
-    is_otter: bool = False
+    tool: Literal["", "otter", "nbgrader"] = ""
+    """The other tool that it was written for."""

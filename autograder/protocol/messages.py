@@ -355,14 +355,19 @@ class Reply(Response):
 
 
 class OpenNotebook(Struct, tag=True):
+    tool: Literal["otter", "nbgrader"]
     file: str
     cells: list[str]
-    left_out: set[tuple[int, int]]
-    """The cell and the number of each statement that must not run."""
     tests: list[str]
+    """An nbgrader test stands in place of a cell, and is named by that cell's number."""
     support: bytes
-    seed: int | None
     layout: Layout
+    drifted: str = ""
+    """The libraries that it uses in other versions than the course's."""
+    is_old_python: bool = False
+    seed: int | None = None
+    left_out: set[tuple[int, int]] = set()
+    """The cell and the number of each statement that must not run."""
 
 
 Setup = Open | OpenNotebook | None
@@ -410,6 +415,14 @@ class CaseEnded(Event):
     """It passed only because NumPy 2's way of printing was overlooked."""
     escaped: bool = False
     """It raised what would have ended the other tool's whole run."""
+    error: Text = ""
+    """The class of a test cell's exception."""
+    line: int = 0
+    """Of the test cell, where that was raised."""
+    value: Text = ""
+    """The test cell's last expression, as Jupyter shows it."""
+    stderr: Literal["", "test", "other"] = ""
+    """Who wrote to it."""
 
 
 class TestEnded(Event):

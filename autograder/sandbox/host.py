@@ -49,13 +49,19 @@ _ENVIRONMENT = ONE_THREAD | {
 class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
     """Runs one worker at a time. Starting it returns at once, so the caller can do its own imports meanwhile."""
 
-    def __init__(self, secrets: Iterable[Path] = (), method: Method = "any", deadline: float = math.inf) -> None:
+    def __init__(
+        self,
+        secrets: Iterable[Path] = (),
+        method: Method = "any",
+        deadline: float = math.inf,
+        python: str = sys.executable,
+    ) -> None:
         """Student code must not read `secrets`, even where they lie among the installed packages.
 
         None of it runs past `deadline`, on the monotonic clock.
         """
         self.secrets = sorted({path.resolve() for path in (*secrets, *Course.bundled_roots())})
-        self.deadline = deadline
+        self.deadline, self.python = deadline, python
         self._in_root: set[str] = set()
         self._worker: Worker | None = None
         self._tree: WarmTree | None = None
@@ -72,7 +78,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         started.enter_context(ours)
         with theirs:
-            root = _python("sandbox.warm:main", str(setup), stdin=theirs, stdout=subprocess.DEVNULL)
+            root = _python(self.python, "sandbox.warm:main", str(setup), stdin=theirs, stdout=subprocess.DEVNULL)
         started.callback(root.wait)
         started.callback(_kill_group, root.pid)
         tree = WarmTree(Warm(ours))
@@ -124,7 +130,11 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
             self._worker.close()
         self.why_unconfined()
         ours, theirs = socket.socketpair()
-        pid, end = _fork(self._tree.holding(preloadable(imports)), theirs, limits) if self._tree else _spawn(theirs)
+        pid, end = (
+            _fork(self._tree.holding(preloadable(imports)), theirs, limits)
+            if self._tree
+            else _spawn(self.python, theirs)
+        )
         self._worker = Worker(ours, pid, end, self._scratch, limits, self.deadline)
         self._worker.move_in(setup, files or {})
         return self._worker
@@ -155,7 +165,7 @@ def _fork(warm: Warm, link: socket.socket, limits: Limits) -> tuple[int, Callabl
     return pid, end
 
 
-def _python(function: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
+def _python(python: str, function: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
     """Runs a function of this package in a fresh interpreter, with none of the grader's environment."""
     module, name = function.split(":")
     program = (
@@ -163,13 +173,13 @@ def _python(function: str, *arguments: str, **streams: Any) -> subprocess.Popen[
         f"from autograder.{module} import {name}; {name}()"
     )
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _ENVIRONMENT
-    command = [sys.executable, "-P", "-c", program, *arguments, str(ENGINE.parent)]
+    command = [python, "-P", "-c", program, *arguments, str(ENGINE.parent)]
     return subprocess.Popen(command, env=environment, start_new_session=True, **streams)
 
 
-def _spawn(link: socket.socket) -> tuple[int, Callable[[], int]]:
+def _spawn(python: str, link: socket.socket) -> tuple[int, Callable[[], int]]:
     """Windows can neither hand a socket to a child nor time out on a pipe, so threads join the two."""
-    process = _python("worker.serve:serve_standard_streams", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    process = _python(python, "worker.serve:serve_standard_streams", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def pump(source: Any, sink: Any) -> None:
         with contextlib.suppress(OSError, ValueError), source, sink:

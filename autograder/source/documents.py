@@ -2,16 +2,15 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from autograder.files.archives import Files
 from autograder.files.notebooks import decode_notebook, is_markdown, looks_like_notebook, markdown_cells, unix_lines
 from autograder.files.pictures import MEDIA_TYPES, SUFFIXES, Pictures
-from autograder.model.writing import Block, Document
+from autograder.model.writing import Block, Document, Writing
 from autograder.source.choosing import without_handout
 
 MAX_DOCUMENTS = 30
@@ -32,14 +31,25 @@ _PROSE = re.compile(
 _NEXT_CELL = re.compile(r"^# (?:%%.*|In\[.*|\+(?: \[.*)?|-)$", re.MULTILINE)
 
 
-def read_documents(files: Files, graded: str = "") -> tuple[list[Document], Files]:
+class AnswerPlace(NamedTuple):
+    cells: list[int]
+    elsewhere: list[int]
+
+
+AnswerCells = dict[str, dict[str, AnswerPlace]]
+"""By notebook and question."""
+
+
+def read_documents(files: Files, graded: str = "", answers: AnswerCells | None = None) -> tuple[list[Document], Files]:
     """The graded file first, and the images and attachments that they name."""
     files = without_handout(files)
     pictures = Pictures(files)
-    paths = sorted(filter(partial(_is_own, files), files), key=partial(_rank, graded))
+    answers = answers or {}
+    paths = [path for path in files if path in answers or _is_own(files, path)]
+    paths.sort(key=lambda path: (path not in answers, _rank(graded, path)))
     documents: list[Document] = []
     for path in paths:
-        if len(documents) < MAX_DOCUMENTS and (document := _read(path, files[path], pictures)):
+        if len(documents) < MAX_DOCUMENTS and (document := _read(path, files[path], pictures, answers.get(path, {}))):
             documents.append(document)
     read = {document.name for document in documents}
     others = [path for path in paths if path not in read and path not in pictures.shown and files[path]]
@@ -75,14 +85,20 @@ def _rank(graded: str, path: str) -> tuple[object, ...]:
     return path != graded and not path.endswith(f"/{graded}"), not path.endswith(".ipynb"), path.endswith(".py"), path
 
 
-def _read(path: str, content: bytes, pictures: Pictures) -> Document | None:
+def _read(path: str, content: bytes, pictures: Pictures, places: dict[str, AnswerPlace]) -> Document | None:
     suffix = PurePosixPath(path).suffix.lower()
     if looks_like_notebook(content):
         try:
             cells = decode_notebook(content).cells
         except ValueError:
             return None  # it is offered as an attachment
-        return Document(path, "notebook", [block for cell in cells for block in _cell_blocks(cell, path, pictures)])
+        each = [list(_cell_blocks(cell, path, pictures)) for cell in cells]
+
+        def joined(numbers: Iterable[int]) -> list[Block]:
+            return [block for number in numbers for block in each[number]]
+
+        answers = {id: Writing(joined(at.cells), elsewhere=joined(at.elsewhere)) for id, at in places.items()}
+        return Document(path, "notebook", joined(range(len(each))), answers=answers)
     is_page = suffix == ".html" and len(content) < MAX_OUTPUT  # typed into the LMS, and no export
     if not (is_page or is_markdown(path) or suffix in (".py", ".txt")) or len(content) > MAX_TEXT:
         return None

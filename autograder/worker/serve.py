@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import importlib
 import os
 import socket
 import sys
@@ -13,6 +14,7 @@ from typing import Any
 from autograder.files.text import sendable
 from autograder.protocol import messages
 from autograder.protocol.channel import Channel
+from autograder.worker.kernel import KERNELS
 from autograder.worker.loader import plan, study
 from autograder.worker.runner import Runner
 
@@ -36,9 +38,7 @@ def serve(channel: Channel) -> None:
 
 def _handler(channel: Channel, setup: messages.Setup) -> Callable[[Any], Any]:
     if isinstance(setup, messages.OpenNotebook):
-        from autograder.worker.kernel.kernel import Kernel  # which starts IPython
-
-        return Kernel(channel, setup).answer
+        return importlib.import_module(KERNELS[setup.tool]).ToolKernel(channel, setup).answer  # which starts IPython
     if setup:
         return Runner(channel, setup).answer
     handlers: dict[type, Callable[[Any], Any]] = {

@@ -7,17 +7,13 @@ import pytest
 from otter_support import as_bytes, bundle, cells, mark, raising, true
 from support import autograder
 
-from autograder.batch.markers import for_otter
-from autograder.foreign.otter import LIMITS
+from autograder.batch.foreign_markers import for_otter
+from autograder.foreign import LIMITS
 from autograder.foreign.otter.marker import OtterMarker
 from autograder.model.assignment import Limits
 from autograder.model.errors import UserError
 
 TESTS = {"q1": true("q1", "x == 1")}
-
-
-def environment(*pip, conda="pip"):
-    return {"extra": {"environment.yml": f"dependencies: [python=3.12, {conda}, {{pip: {list(pip)}}}]"}}
 
 
 @pytest.mark.parametrize(
@@ -30,11 +26,8 @@ def environment(*pip, conda="pip"):
         ({"seed": "forty"}, "otter_config.json"),
         ({"extra": {"checks/recording.bin": ""}}, "by the assignment's slug"),
         ({"tests": {}}, "holds no tests"),
-        ({"tests": {"q1": "test = {}"}}, "OK_FORMAT"),
+        ({"tests": {"q1": "tests = {}"}}, "does not define 'name'"),
         ({"tests": {"q1": "1 / 0"}}, "ZeroDivisionError"),
-        (environment(conda="conda-forge::not-installed-here=1"), "pip install not-installed-here"),
-        (environment("numpy", "not-installed-here>=2"), "pip install 'not-installed-here>=2'"),
-        ({"extra": {"requirements.txt": "# note\nnot-installed-here"}}, "pip install not-installed-here"),
         ({"extra": {"environment.yml": "[a"}}, "environment.yml"),
     ],
 )
@@ -48,9 +41,6 @@ def test_refusals(tmp_path, options, words):
     [
         ({"pdf": True}, "pdf setting"),
         ({"plugins": [{"otter.plugins.builtin.RateLimiting": {}}]}, "RateLimiting is not run"),
-        (environment("numpy==1.0", "otter-grader[grading]==5.5", "absent; os_name == 'none'"), "asks for numpy==1.0"),
-        (environment("-r more.txt"), "was not checked"),
-        (environment(conda="matplotlib-base, pandoc"), "pandoc was not checked"),
     ],
 )
 def test_notices(tmp_path, options, words):

@@ -8,7 +8,7 @@ from otter_support import GRADER, bundle, cells, mark, ok, raising, true
 from support import scores
 
 from autograder.files.archives import write_zip
-from autograder.foreign.otter import LIMITS
+from autograder.foreign import LIMITS
 from autograder.foreign.otter.marker import OtterMarker
 from autograder.model.assignment import Limits
 from autograder.sandbox.host import Sandbox

@@ -8,7 +8,8 @@ from support import FULL, SOLUTION, notebook
 
 from autograder.batch.inputs import find_handins
 from autograder.files.archives import write_files
-from autograder.foreign.otter.notebook import find_work, layout_use
+from autograder.foreign.layout import layout_use
+from autograder.foreign.otter.notebook import find_work
 from autograder.model.assignment import Assignment
 from autograder.source import syntax
 from autograder.source.answers import AnswerFinder

@@ -97,9 +97,7 @@ def test_a_key_pressed_while_typed_points_are_being_saved_is_a_command(graded, s
     page.fill("[name=points]", "3.5")
     press(page, "Enter", "u")
     wait_for(lambda: page.title() and held)[0].continue_()
-    wait_for(
-        lambda: page.title() and "Undo. why" in page.request.get(page.url.split("/question")[0] + "/history").text()
-    )
+    wait_for(lambda: "Undo. why" in page.request.get(history).text())
 
 
 def test_two_markers_are_kept_apart_and_never_overwrite_unawares(graded, serve, sit):

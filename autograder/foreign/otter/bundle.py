@@ -16,11 +16,16 @@ from typing import Any
 
 import msgspec
 
-from autograder.foreign.otter.requirements import check_requirements
+from autograder.files.archives import Files
+from autograder.foreign.environment import Environment
+from autograder.foreign.requirements import read_requirements
 from autograder.model.errors import UserError
 from autograder.worker.kernel.otter_classes import TestFile, load_test
 
 MAX_BYTES = 8 * 2**30
+SOLUTION = "ml-autograder/solution/"
+NOTICES = "ml-autograder/notices.txt"
+"""Only a zip that was made here, from a notebook, has these two."""
 
 # One sends mail, and the other counts a student's earlier uploads, of which a batch has none.
 _HARMLESS_PLUGINS = re.compile(r"otter\.plugins\.builtin\.(\w+\.)?(GmailNotifications|RateLimiting)")
@@ -54,6 +59,8 @@ class Bundle:
     sources: dict[str, str]
     """Each test file's text, by the name that `grader.check` takes."""
     tests: dict[str, TestFile]
+    environment: Environment
+    solution: Files
     notices: list[str]
     _unpacked: tempfile.TemporaryDirectory[str]
 
@@ -62,7 +69,7 @@ class Bundle:
         return Path(self._unpacked.name, "files")
 
 
-def read_bundle(path: Path) -> Bundle:
+def read_bundle(path: Path, install: bool = False) -> Bundle:
     unpacked = tempfile.TemporaryDirectory(prefix="autograder-otter-")
     support = Path(unpacked.name, "files")
     support.mkdir()
@@ -73,7 +80,10 @@ def read_bundle(path: Path) -> Bundle:
             names = sorted(archive.namelist())
             if "checks/recording.bin" in names:
                 raise UserError(f"{path} was made by `autograder build`; grade by the assignment's slug instead.")
-            wanted = re.compile(r"tests/[^/.][^/]*\.py|otter_config\.json|environment\.yml|requirements\.txt")
+            wanted = re.compile(
+                rf"tests/[^/.][^/]*\.py|otter_config\.json|environment\.yml|requirements\.txt|{NOTICES}"
+            )
+            solution = {name.removeprefix(SOLUTION): archive.read(name) for name in names if name.startswith(SOLUTION)}
             texts = {name: archive.read(name).decode("utf-8-sig") for name in names if wanted.fullmatch(name)}
             archive.extractall(unpacked.name, [name for name in names if name.startswith("files/")])
         settings = msgspec.json.decode(texts.get("otter_config.json", "{}"), type=Config)
@@ -82,14 +92,20 @@ def read_bundle(path: Path) -> Bundle:
     except msgspec.DecodeError as error:
         raise UserError(f"otter_config.json in {path} is not valid ({error}); correct it.") from None
 
-    notices = _unhonoured(settings, path)
+    notices = texts.get(NOTICES, "").splitlines() + _unhonoured(settings, path)
     sources = {Path(name).stem: text for name, text in texts.items() if name.startswith("tests/")}
     if not sources:
         raise UserError(f"{path} holds no tests/*.py; give the autograder zip that otter made.")
-    notices += check_requirements(texts.get("environment.yml", ""), texts.get("requirements.txt", ""))
+    requirements = read_requirements(texts.get("environment.yml", ""), texts.get("requirements.txt", ""))
+    environment = Environment(requirements, install)
+    notices += environment.notices
     with _inside(support):
-        tests = {stem: _load(stem, source, path, notices) for stem, source in sources.items()}
-    return Bundle(path, settings.assignment_name or path.stem, settings, sources, tests, notices, unpacked)
+        tests = {stem: _load(stem, source, path, environment, notices) for stem, source in sources.items()}
+    for stem, test in tests.items():
+        if requirements.otter.startswith(("3.", "4.", "5.")) or "OK_FORMAT" not in sources[stem]:
+            test.all_or_nothing = False  # before version 6, otter read it and still paid for each case
+    title = settings.assignment_name or path.stem
+    return Bundle(path, title, settings, sources, tests, environment, solution, notices, unpacked)
 
 
 def _unhonoured(settings: Config, path: Path) -> list[str]:
@@ -111,7 +127,7 @@ def _unhonoured(settings: Config, path: Path) -> list[str]:
     return notices
 
 
-def _load(stem: str, source: str, path: Path, notices: list[str]) -> TestFile:
+def _load(stem: str, source: str, path: Path, environment: Environment, notices: list[str]) -> TestFile:
     """Only the cases and points are read here, so a stand-in will do for a module that students hand in."""
     absent: list[str] = []
     try:
@@ -123,9 +139,10 @@ def _load(stem: str, source: str, path: Path, notices: list[str]) -> TestFile:
                     raise
                 from unittest.mock import MagicMock
 
+                if "." not in error.name and not environment.has(error.name):
+                    notices.append(f"tests/{stem}.py imports {error.name}: install it, unless students hand it in.")
                 absent.append(error.name)
                 sys.modules[error.name] = MagicMock(__path__=[], __spec__=None)
-                notices.append(f"tests/{stem}.py imports {error.name}: install it, unless students hand it in.")
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}"
         raise UserError(f"tests/{stem}.py in {path} does not load ({cause}); correct it.") from None

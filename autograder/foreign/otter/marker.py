@@ -4,42 +4,40 @@ import dataclasses
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from autograder.files.archives import Files
-from autograder.foreign.notebook_run import ForeignTest, InCell, NotebookRun, Transcript
-from autograder.foreign.otter import LIMITS, scoring
+from autograder.foreign import LIMITS
+from autograder.foreign.notebook_marker import LabelledCell, NotebookMarker, cell_notes, run_doubts, solution_doubts
+from autograder.foreign.notebook_run import ForeignTest, NotebookRun, Transcript
+from autograder.foreign.otter import scoring
 from autograder.foreign.otter.bundle import public_source, read_bundle
-from autograder.foreign.otter.notebook import LabelledCell, assignment_name, cells_of, find_work, layout_use
-from autograder.marking.marker import Marker
+from autograder.foreign.otter.notebook import assignment_name, cells_of, find_work
 from autograder.model.assignment import Assignment, Limits
 from autograder.model.results import Result
 from autograder.model.submission import Submission
-from autograder.protocol.messages import CaseEnded, OpenNotebook
+from autograder.protocol.messages import CaseEnded
 from autograder.sandbox.host import Sandbox
 from autograder.sandbox.worker import Stopped
-from autograder.source.imports import imported_modules
-from autograder.worker.kernel import KERNEL
-
-MAX_ERRORS_NOTED = 5
 
 _AFTER_HIDDEN = "This test passes on its own, but failed once hidden tests had run."
 
 
-class OtterMarker(Marker):
-    def __init__(self, path: Path, limits: Limits = LIMITS) -> None:
-        self.bundle, self.limits = read_bundle(path), limits
-        bundle, is_secret = self.bundle, not self.bundle.settings.show_hidden
+class OtterMarker(NotebookMarker):
+    tool = "otter"
+
+    def __init__(self, path: Path, limits: Limits = LIMITS, install: bool = False) -> None:
+        self.bundle = bundle = read_bundle(path, install)
+        super().__init__(bundle.support, bundle.sources.values(), bundle.environment, limits)
+        is_secret = not bundle.settings.show_hidden
         self._tests: dict[str, ForeignTest] = {}
         for stem, source in bundle.sources.items():
             hidden = [is_secret and bool(case.hidden) for case in bundle.tests[stem].test_cases]
             self._tests[stem] = ForeignTest(source, hidden, public_source(source, bundle.tests[stem]))
         self._support = {path.name for path in bundle.support.iterdir()}
-        modules = (path.read_text(errors="replace") for path in bundle.support.rglob("*.py"))
-        self._course_code = "\n".join([*bundle.sources.values(), *modules])
-        self._course_imports = imported_modules(self._course_code)
+        self._failed_by_solution: set[str] | None = None
 
     @cached_property
     def assignment(self) -> Assignment:
@@ -55,7 +53,7 @@ class OtterMarker(Marker):
         if refusal := submission.unreadable or self._other_assignment(submission):
             return replace(scoring.score(self.bundle, submission.name, {}), notes=[refusal], review=[refusal])
         cells = cells_of(submission, self.bundle.settings)
-        run = self._new_run(sandbox, submission, [cell.source for cell in cells])
+        run = self.new_run(sandbox, submission, cells, self._tests, self.bundle.settings.seed)
         transcript = run.perform()
         if transcript.spoke_since:
             # Those words could carry a hidden input. The student reads what a run without hidden cases says.
@@ -63,7 +61,8 @@ class OtterMarker(Marker):
         result = scoring.score(self.bundle, submission.name, transcript.cases)
         review = [submission.review] if submission.review else []
         if not result.passed:
-            review += _doubts(run, transcript)
+            review += run_doubts(run, transcript, self.limits.seconds != LIMITS.seconds)
+            review += solution_doubts(sorted(_failed_cases(result) & self._solution_failures(sandbox)))
         return replace(result, notes=self._notes(cells, run, transcript), review=review)
 
     def results_json(self, result: Result) -> bytes:
@@ -73,16 +72,17 @@ class OtterMarker(Marker):
         return {"final_grades.csv": scoring.final_grades(self.assignment.questions, results)}
 
     def portable(self) -> Callable[[Path], "OtterMarker"]:
-        return partial(_unpack, self.bundle.path.name, self.bundle.path.read_bytes(), self.limits)
+        return partial(
+            _unpack, self.bundle.path.name, self.bundle.path.read_bytes(), self.limits, self.environment.is_built
+        )
 
-    def _new_run(self, sandbox: Sandbox, submission: Submission, cells: list[str]) -> NotebookRun:
-        sandbox.warm_up([KERNEL])
-        code = "\n".join([*cells, *submission.scripts().values()])
-        support, layout = bytes(sandbox.share(self.bundle.support)), layout_use(f"{code}\n{self._course_code}")
-        name, seed = PurePosixPath(submission.name).name, self.bundle.settings.seed
-        setup = OpenNotebook(name, cells, set(), list(self._tests), support, seed, layout)
-        imports = imported_modules(code) | self._course_imports
-        return NotebookRun(sandbox, self.limits, setup, submission.files, imports, self._tests)
+    def _solution_failures(self, sandbox: Sandbox) -> set[str]:
+        if self._failed_by_solution is None and self.bundle.solution:
+            solution = self.choose(self.bundle.solution)
+            cells = cells_of(solution, self.bundle.settings)
+            transcript = self.new_run(sandbox, solution, cells, self._tests, self.bundle.settings.seed).perform()
+            self._failed_by_solution = _failed_cases(scoring.score(self.bundle, "", transcript.cases))
+        return self._failed_by_solution or set()
 
     def _reword(self, transcript: Transcript, public: Transcript) -> None:
         """Keeps the verdicts, which are otter's, and takes the words from the `public` run."""
@@ -101,15 +101,9 @@ class OtterMarker(Marker):
         return ""
 
     def _notes(self, cells: list[LabelledCell], run: NotebookRun, transcript: Transcript) -> list[str]:
-        errors = [f"{cells[n].label} stopped at {error}" for n, error in transcript.errors.items() if cells[n].label]
-        notes = errors[:MAX_ERRORS_NOTED]
-        if len(errors) > len(notes):
-            notes.append(f"Errors stopped {len(errors) - len(notes)} more cells.")
+        notes = cell_notes(cells, run, transcript.errors)
         if transcript.renamed:
             notes.append("Unlike otter: the notebook was renamed, and that cost nothing.")
-        for place, stop in run.stops.items():
-            if isinstance(place, InCell):
-                notes.append(f"A statement in {cells[place.cell].label} {stop.deed}, and was left out.")
         outcomes = ((stem, case) for stem, cases in transcript.cases.items() for case in cases.values())
         ended = [(stem, case) for stem, case in outcomes if isinstance(case, CaseEnded)]
         if run.stops or any(case.escaped for _, case in ended):
@@ -120,9 +114,9 @@ class OtterMarker(Marker):
         return notes
 
 
-def _unpack(name: str, content: bytes, limits: Limits, folder: Path) -> OtterMarker:
+def _unpack(name: str, content: bytes, limits: Limits, install: bool, folder: Path) -> OtterMarker:
     (folder / name).write_bytes(content)
-    return OtterMarker(folder / name, limits)
+    return OtterMarker(folder / name, limits, install)
 
 
 def _failed(ended: CaseEnded | Stopped) -> bool:
@@ -130,15 +124,5 @@ def _failed(ended: CaseEnded | Stopped) -> bool:
     return isinstance(ended, CaseEnded) and not ended.passed
 
 
-def _doubts(run: NotebookRun, transcript: Transcript) -> list[str]:
-    """Why otter might have given the points that were lost here."""
-    doubts = list(transcript.obstacles)
-    if not transcript.finished:
-        doubts.append("it was stopped so often that the remaining tests were not run")
-    for stop in run.stops.values():
-        # A time limit that the grader chose is a rule of the course. Ours is only a guess at a hang.
-        if stop.cause == "time" and run.limits.seconds == LIMITS.seconds:
-            doubts.append(f"it {stop.deed} (--seconds allows more)")
-        elif stop.cause == "room":
-            doubts.append(f"it {stop.deed}")
-    return [f"Points were lost, and {doubt}." for doubt in list(dict.fromkeys(doubts))[:5]]
+def _failed_cases(result: Result) -> set[str]:
+    return {case.id for question in result.questions for case in question.cases if case.failure}

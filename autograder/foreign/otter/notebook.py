@@ -1,33 +1,19 @@
 """Finds a student's notebook or script, and turns it into the cells that otter would run."""
 
-import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
 from autograder.files.archives import Files
 from autograder.files.notebooks import decode_notebook, looks_like_notebook
+from autograder.foreign.notebook_marker import LabelledCell
 from autograder.foreign.otter.bundle import Config
 from autograder.model.assignment import Assignment
 from autograder.model.submission import Submission
-from autograder.protocol.messages import Layout
 from autograder.source import exports
 from autograder.source.choosing import folder_of, pick
-
-# Where things lie in a figure reaches a program only through these.
-_MEASURES = re.compile(
-    r"get_\w{0,40}(position|bbox|extent|size_inches|figwidth|figheight|transform)"
-    r"|\.(bbox|canvas|subplotpars|trans[A-Z]|properties)|\b(getp|imread|PIL|cv2|imageio|skimage)\b"
-)
-# The room that axes have decides their ticks, and typesetting TeX can raise an error.
-_NEEDS_ROOM = re.compile(r"get_\w{0,40}(tick|rotation|children|gridlines|offset_text)|ticks\(\s*\)|findobj|usetex|\$")
-
-
-class LabelledCell(NamedTuple):
-    label: str
-    source: str
 
 
 def find_work(files: Files, assignment: Assignment, support: Collection[str]) -> Submission:
@@ -69,13 +55,6 @@ def cells_of(submission: Submission, settings: Config) -> list[LabelledCell]:
         return cells
     seed = f"{settings.seed_variable} = {settings.seed}\n" if settings.seed_variable else "__reseed__()\n"
     return [cell if cell.source.startswith("%%") else cell._replace(source=seed + cell.source) for cell in cells]
-
-
-def layout_use(code: str) -> Layout:
-    """Laying figures out is a third of a plot-heavy notebook's time, and is left out where nothing could tell."""
-    if _MEASURES.search(code):
-        return "measured"
-    return "sized" if _NEEDS_ROOM.search(code) else "unseen"
 
 
 def _decoded(submission: Submission) -> Any:

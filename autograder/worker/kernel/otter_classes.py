@@ -59,8 +59,6 @@ def load_test(stem: str, source: str) -> TestFile:
     path = f"tests/{stem}.py"
     names: dict[str, Any] = {}
     exec(compile(source, path, "exec"), names)
-    if "OK_FORMAT" not in names:
-        raise ValueError("it does not set OK_FORMAT, which otter has required since version 4")
-    if not names["OK_FORMAT"]:
+    if not names.get("OK_FORMAT", "test" in names):  # otter 3 has only the OK format
         return ExceptionTestFile.from_string(source, path)  # as in otter, this runs the file a second time
     return OKTestFile.from_spec(names["test"], path)

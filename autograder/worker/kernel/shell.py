@@ -3,7 +3,6 @@
 import builtins
 import fnmatch
 import os
-import sys
 import warnings
 from collections.abc import Callable
 from types import CodeType
@@ -25,8 +24,9 @@ BACKEND = "module://autograder.worker.kernel.figures"
 class _Hook(DisplayHook):
     def __call__(self, result: Any = None) -> None:
         self.check_for_underscore()
-        if result is not None:
+        if result is not None and not self.quiet():
             self.update_user_ns(result)
+            self.fill_exec_result(result)
 
 
 class _Publisher(DisplayPublisher):
@@ -51,6 +51,8 @@ class ZMQInteractiveShell(InteractiveShell):
     may_run: Callable[[], bool]
     """Asked before each top-level statement."""
     not_honoured: Callable[[Obstacle], None]
+    cell_file = ""
+    """The name under which the latest cell was compiled."""
     _nested = False
 
     def init_ipython_dir(self, ipython_dir: Any) -> None:
@@ -69,6 +71,8 @@ class ZMQInteractiveShell(InteractiveShell):
         nested = self._nested
         if not nested and not self.may_run():
             return False
+        if not nested:
+            self.cell_file = code_obj.co_filename
         self._nested = True
         try:
             return bool(await super().run_code(code_obj, result, async_=async_))
@@ -120,7 +124,6 @@ def new_shell() -> ZMQInteractiveShell:
     shell.extension_manager.load_extension("storemagic")
     for magic in ("autosave", "clear", "connect_info", "less", "man", "more"):  # the kernel's own
         shell.register_magic_function(shell._nothing, "line", magic)
-    shell.user_ns["sys"] = sys  # otter's own first cells leave it there
     vars(builtins)["get_ipython"] = shell.get_ipython
     # A test may record warnings, which the sandbox ignores. These are Python's own defaults.
     warnings.simplefilter("default")

@@ -10,14 +10,16 @@ _COPIED_BYTES = 2**16
 _ENTRIES_IN_A_FOLDER = 200
 
 
-def lay_out(shared: Path) -> None:
-    """As in otter, the course's file replaces the student's, but the student's folder replaces the course's."""
+def lay_out(shared: Path, merges: bool, folder: Path = Path()) -> None:
+    """The course's file replaces the student's. The student's folder replaces the course's, unless it `merges`."""
     for source in shared.iterdir():
-        target = Path(source.name)
+        target = folder / source.name
         if source.is_file() and target.is_file():
             target.unlink()
         if not target.exists():
             _place(source, target)
+        elif merges and source.is_dir() and target.is_dir():
+            lay_out(source, merges, target)
 
 
 def _place(source: Path, target: Path) -> None:

@@ -1,0 +1,1 @@
+"""Grades an existing nbgrader assignment from its source folder."""
