@@ -1,9 +1,11 @@
 """Matches a student's cells with the source's, and gives the notebook that is run."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autograder.foreign.nbgrader.cells import MarkedCell, SourceCell, lines_of
+from autograder.source.documents import AnswerPlace
 
 
 class Step(NamedTuple):
@@ -124,7 +126,17 @@ class Alignment:
                 steps.append(Step(origin, own))
         return steps + put_back.get(len(self.cells), [])
 
-    def answer(self, index: int) -> list[int]:
+    def answers(self) -> Iterator[tuple[SourceCell, AnswerPlace]]:
+        """Where each written question is answered. A task may be about any of the work."""
+        asked = {index: cell for index, cell in enumerate(self.source) if cell.is_written}
+        answers = {index: self._answer(index) for index in asked}
+        written = [own for own in range(len(self.cells)) if self.is_changed(own)]
+        taken = {*self.origins, *(own for cells in answers.values() for own in cells)}
+        for index, cell in asked.items():
+            elsewhere = [own for own in written if own not in (answers[index] if cell.role == "task" else taken)]
+            yield cell, AnswerPlace(answers[index], elsewhere)
+
+    def _answer(self, index: int) -> list[int]:
         """The cells that a manual answer or a task was written in: its own, and those added right after it."""
         copies = self.copies(index)
         if not copies:

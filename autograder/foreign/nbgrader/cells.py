@@ -27,7 +27,7 @@ class SourceCell:
     kind: str
     id: str
     points: float
-    written: str
+    whole: str
     """With the solution and all else."""
     graded: str
     """With its hidden tests."""
@@ -37,6 +37,11 @@ class SourceCell:
     @property
     def is_restored(self) -> bool:
         return self.role in ("locked", "test")
+
+    @property
+    def is_written(self) -> bool:
+        """Whether a person gives its points."""
+        return self.role in ("manual", "task") and self.points > 0
 
     @property
     def is_answer(self) -> bool:
@@ -71,10 +76,9 @@ def source_cell(cell: MarkedCell, config: Config) -> SourceCell:
         graded = stub
     released = _replaced(graded, config.begin_test_delimeter, config.end_test_delimeter)
     released = _replaced(released, config.begin_mark_scheme_delimeter, config.end_mark_scheme_delimeter)
+    is_skipped = cell.is_skipped and role != "test"
     points = _points(cell.marks) if role in ("test", "manual", "task") else 0
-    return SourceCell(
-        role, cell.kind, cell.id * (role != "plain"), points, cell.text, graded, released, cell.is_skipped
-    )
+    return SourceCell(role, cell.kind, cell.id * (role != "plain"), points, cell.text, graded, released, is_skipped)
 
 
 def _role(marks: dict[str, Any]) -> Role:

@@ -18,23 +18,21 @@ from autograder.foreign.environment import Environment
 from autograder.foreign.nbgrader import scoring
 from autograder.foreign.nbgrader.alignment import Alignment
 from autograder.foreign.nbgrader.cells import MarkedCell
+from autograder.foreign.nbgrader.doubts import doubts_of_gains, doubts_of_losses
 from autograder.foreign.nbgrader.finding import Found, find_notebooks
 from autograder.foreign.nbgrader.paper import Paper
 from autograder.foreign.nbgrader.source import Source
-from autograder.foreign.notebook_marker import NotebookMarker, run_doubts, solution_doubts
+from autograder.foreign.notebook_marker import NotebookMarker
 from autograder.foreign.requirements import read_requirements
 from autograder.model.assignment import Assignment, Limits
 from autograder.model.results import CaseResult, Failure, QuestionResult, Result
 from autograder.model.submission import Submission
-from autograder.protocol.messages import CaseEnded
 from autograder.sandbox.host import Sandbox
 from autograder.source.choosing import folder_of
-from autograder.source.documents import AnswerCells, AnswerPlace
+from autograder.source.documents import AnswerCells
 from autograder.source.imports import imported_modules
 from autograder.source.reading import from_cells, parse_file, unread
 
-# How a course's helper might fail a student on stderr.
-_MAY_COMPLAIN = re.compile(r"stderr|print_exc|\bwarn\(|\b(logging|log|logger)\.(warning|error)")
 _ABSENT = Failure("skipped", "The notebook is not in the submission.")
 
 
@@ -107,17 +105,7 @@ class NbgraderMarker(NotebookMarker):
     def answer_cells(self, submission: Submission) -> AnswerCells:
         places: AnswerCells = {}
         for name, (path, alignment) in self._found(submission.files).notebooks.items():
-            asked = [
-                (i, cell) for i, cell in enumerate(alignment.source) if cell.role in ("manual", "task") and cell.points
-            ]
-            answers = {index: alignment.answer(index) for index, _ in asked}
-            written = [own for own in range(len(alignment.cells)) if alignment.is_changed(own)]
-            taken = {own for cells in answers.values() for own in cells}
-            loose = [own for own in written if own not in taken and own not in alignment.origins]
-            for index, cell in asked:
-                # A task may be about any of the work.
-                elsewhere = [own for own in written if own not in answers[index]] if cell.role == "task" else loose
-                places.setdefault(path, {})[self.source.question(name, cell)] = AnswerPlace(answers[index], elsewhere)
+            places[path] = {self.source.question(name, cell): place for cell, place in alignment.answers()}
         return places
 
     def mark(self, sandbox: Sandbox, submission: Submission) -> Result:
@@ -126,11 +114,13 @@ class NbgraderMarker(NotebookMarker):
         review, cases = [submission.review] * bool(submission.review), dict[tuple[str, str], CaseResult]()
         for name, (path, alignment) in found.notebooks.items():
             if any(cell.role == "test" for cell in alignment.source):
-                paper = self._sit(sandbox, name, path, alignment, folder_of(path, submission.files))
-                own = paper.cases(partial(self._solution, sandbox, name))
+                files, solution = folder_of(path, submission.files), partial(self._solution, sandbox, name)
+                paper = self._sit(sandbox, name, path, alignment, files)
+                own = paper.cases(solution)
                 cases |= {(name, id): case for id, case in own.items()}
                 notes += paper.notes(own)
-                review += self._doubts(sandbox, name, paper, own)
+                review += doubts_of_gains(paper, own, solution, self.course_code + self.assignment.given_code)
+                review += doubts_of_losses(paper, own, solution, self.is_timed, self._replaced_modules(files))
         questions = []
         for name, cell in self.source.cells("test"):
             case = cases.get((name, cell.id)) or CaseResult(cell.id, cell.id, False, cell.points, 0, _ABSENT)
@@ -144,47 +134,20 @@ class NbgraderMarker(NotebookMarker):
     def _sit(self, sandbox: Sandbox, name: str, path: str, alignment: Alignment, files: Files) -> Paper:
         if (own := PurePosixPath(path).name) in files:
             files = files | {name: files[own]}  # the notebook may read itself, or be read by another
-        return Paper(own, alignment, partial(self.new_run, sandbox, Submission(name, files=files)), files)
+        return Paper(own, alignment, partial(self.new_run, sandbox, Submission(name, files=files)))
 
     def _solution(self, sandbox: Sandbox, name: str, id: str) -> scoring.Ending:
         """How a test ends for the course's own solution, which is run only once a student's raises the question."""
         if name not in self._solved:
             source = self.source.notebooks[name]
-            cells = [MarkedCell(cell.kind, cell.written, {"grade_id": cell.id}, cell.is_skipped) for cell in source]
+            cells = [MarkedCell(cell.kind, cell.whole, {"grade_id": cell.id}, cell.is_skipped) for cell in source]
             paper = self._sit(sandbox, name, name, Alignment(source, cells), self.source.solution_files)
             self._solved[name] = {id: paper.ending(places[0]) for id, places in paper.places.items()}
         return self._solved[name].get(id)
 
-    def _doubts(self, sandbox: Sandbox, name: str, paper: Paper, cases: dict[str, CaseResult]) -> list[str]:
-        solution, doubts = partial(self._solution, sandbox, name), []
-        lost = [id for id, case in cases.items() if case.score < case.points]
-        for id, ended in paper.best.items():
-            if id in lost or not isinstance(ended, CaseEnded) or not cases[id].points:
-                continue
-            if (odd := scoring.oddity(ended, cases[id].points)) and ended.value != getattr(solution(id), "value", ""):
-                doubts.append(f"The test {id} {odd}.")
-            if ended.stderr and _MAY_COMPLAIN.search(self._given_code) and not getattr(solution(id), "stderr", ""):
-                doubts.append(
-                    f"The test {id} has its points despite text on stderr, which may be the course's complaint."
-                )
-        if not lost:
-            return doubts
-        doubts += run_doubts(paper.run, paper.transcript, self.is_timed)
-        doubts += solution_doubts(
-            [id for id in lost if scoring.score(solution(id), cases[id].points, True) < cases[id].points]
-        )
-        if guessed := [id for id in lost if paper.is_guessed(id)]:
-            doubts.append(
-                f"Points were lost in {', '.join(guessed[:5])}, whose cell was put back where it seemed to belong."
-            )
-        for path, file in self.source.support.items():
-            if path.endswith(".py") and paper.files.get(path, given := file.read_bytes()).split() != given.split():
-                doubts.append(f"Points were lost, and as in nbgrader the course's {path} replaced the student's own.")
-        return doubts
-
-    @cached_property
-    def _given_code(self) -> str:
-        return f"{self.course_code}\n{self.assignment.given_code}"
+    def _replaced_modules(self, files: Files) -> list[str]:
+        modules = {path: file.read_bytes() for path, file in self.source.support.items() if path.endswith(".py")}
+        return [path for path, given in modules.items() if files.get(path, given).split() != given.split()]
 
 
 def _unpack(

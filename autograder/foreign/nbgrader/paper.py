@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from autograder.files.archives import Files
 from autograder.foreign.nbgrader import scoring
 from autograder.foreign.nbgrader.alignment import Alignment, Step
 from autograder.foreign.nbgrader.cells import SourceCell, lines_of
@@ -16,13 +15,15 @@ from autograder.model.results import DECIMALS, CaseResult, Failure
 from autograder.protocol.messages import CaseEnded
 
 NewRun = Callable[[list[LabelledCell], dict[str, ForeignTest]], NotebookRun]
+Solution = Callable[[str], scoring.Ending]
+"""How a test ends for the course's own solution."""
 
 _AFTER_HIDDEN = Failure("values", "This test passes on its own, but failed once hidden tests had run.")
 
 
 class Paper:
-    def __init__(self, file: str, alignment: Alignment, new_run: NewRun, files: Files) -> None:
-        self.file, self.alignment, self.files, self.steps = file, alignment, files, alignment.steps()
+    def __init__(self, file: str, alignment: Alignment, new_run: NewRun) -> None:
+        self.file, self.alignment, self.steps = file, alignment, alignment.steps()
         self.places: dict[str, list[int]] = {}
         """Where each test runs. One that was copied runs at each copy."""
         self.best: dict[str, scoring.Ending] = {}
@@ -63,12 +64,11 @@ class Paper:
             return self.transcript
         return dataclasses.replace(self.run, public_only=True).perform(self.run.stops)
 
-    def cases(self, solution: Callable[[str], scoring.Ending]) -> dict[str, CaseResult]:
-        """`solution` tells how a test ends for the course's own."""
+    def cases(self, solution: Solution) -> dict[str, CaseResult]:
         tests = {cell.id: cell for cell in self.alignment.source if cell.id in self.places}
         return {id: self._case(cell, solution) for id, cell in tests.items()}
 
-    def _case(self, cell: SourceCell, solution: Callable[[str], scoring.Ending]) -> CaseResult:
+    def _case(self, cell: SourceCell, solution: Solution) -> CaseResult:
         endings, points = {place: self.ending(place) for place in reversed(self.places[cell.id])}, cell.points
         complains = any(isinstance(ended, CaseEnded) and ended.stderr == "test" for ended in endings.values())
         is_noisy = complains and getattr(solution(cell.id), "stderr", "") == "test"

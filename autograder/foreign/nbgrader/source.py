@@ -48,12 +48,12 @@ class Source:
         return f"{id}_manual" if cell.role != "test" and is_reserved(id, is_written=True) else id
 
     def written(self) -> Iterator[tuple[str, SourceCell]]:
-        return ((name, cell) for name, cell in self.cells("manual", "task") if cell.points)
+        return ((name, cell) for name, cell in self.cells("manual", "task") if cell.is_written)
 
     def brief(self) -> Brief:
         questions = {self.question(name, cell): self._asked(name, cell) for name, cell in self.written()}
         solutions = {
-            name: "\n\n".join(cell.written for cell in cells if cell.is_answer and cell.kind == "code")
+            name: "\n\n".join(cell.whole for cell in cells if cell.is_answer and cell.kind == "code")
             for name, cells in self.notebooks.items()
         }
         return Brief(questions, solutions=solutions, tool="nbgrader")
@@ -63,7 +63,7 @@ class Source:
         config, cells = self.config, self.notebooks[notebook]
         marks = [config.begin_solution_delimeter, config.end_solution_delimeter]
         marks += [config.begin_mark_scheme_delimeter, config.end_mark_scheme_delimeter]
-        lines = [line for line in cell.written.split("\n") if not any(mark in line for mark in marks)]
+        lines = [line for line in cell.whole.split("\n") if not any(mark in line for mark in marks)]
         if cell.role == "task":
             given = set(cell.released.split("\n")) - {""}
             return WrittenQuestion(cell.released, "\n".join(line for line in lines if line not in given).strip())
