@@ -1,4 +1,4 @@
-"""Two otter courses, written with the real `otter assign`, and any number of distinct submissions to each.
+"""Three otter courses, written with the real `otter assign`, and any number of distinct submissions to each.
 
     zip_path = LIGHT.build(folder / "course")
     LIGHT.write_class(folder / "submissions", 200)
@@ -226,3 +226,42 @@ PLOTS = OtterCourse(
     ],
     {"data/trips.csv": _trips()},
 )
+
+_MODELLING = """import numpy as np
+import pandas as pd
+import matplotlib.pyplot as plt
+import seaborn as sns
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, cross_val_score
+trips = pd.read_csv('data/trips.csv')
+X, y = pd.get_dummies(trips.drop(columns='minutes')), trips.minutes"""
+
+MODELS = OtterCourse(
+    "models",
+    _MODELLING,
+    [
+        Question(
+            "q1",
+            right=["ridge = GridSearchCV(Ridge(), {'alpha': np.logspace(-3, 3, 13)}).fit(X, y)"],
+            wrong=["ridge = GridSearchCV(Ridge(), {'alpha': [1e6]}).fit(X, y)"],
+            public=["ridge.n_splits_ == 5"],
+            hidden=["ridge.best_score_ > 0.8"],
+            explore=["sns.pairplot(trips.sample(500), hue='rider');"],
+        ),
+        Question(
+            "q2",
+            right=["forest = cross_val_score(RandomForestRegressor(random_state=0), X, y, cv=3)"],
+            wrong=["forest = cross_val_score(RandomForestRegressor(random_state=0), X[['hour']], y, cv=3)"],
+            public=["len(forest) == 3"],
+            hidden=["forest.mean() > 0.8"],
+            explore=[
+                "boosted = GradientBoostingRegressor(random_state=0).fit(X, y)\n"
+                "pd.Series(boosted.feature_importances_, X.columns).plot.barh();",
+                "sns.regplot(x=boosted.predict(X), y=y);",
+            ],
+        ),
+    ],
+    PLOTS.files,
+)
+"""Most of its time is the student's own models and plots, which no grader can save."""

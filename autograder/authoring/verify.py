@@ -57,7 +57,8 @@ def verify(master: Master, seeds: int = 0, mutation: bool = False) -> Report:
 def _check(bench: Bench, seeds: int, report: Report) -> bool:
     """Whether the reference earns everything."""
     master, wrong = bench.master, wrong_answers(bench)
-    templates, shipped = Templates(master, bench.marker.recording), student_files(master, bench.marker)
+    templates = Templates(master, bench.marker.recording)
+    shipped = student_files(master, bench.marker, templates)
     read_brief(master, bench.marker.recording)  # refuses a faulty rubric
     right = _right_solutions(bench)
     modules = {name: file for name, file in right[SOLUTION].items() if name != SOLUTION}

@@ -30,7 +30,7 @@ def for_otter(path: Path, limits: Limits, install: bool = False) -> LazyMarker:
     fingerprint = digest([_file_digest(path), repr(limits).encode()])
     slug = path.stem.partition("-autograder")[0].removesuffix("-otter")
     brief, modules = Brief(tool="otter"), (KERNELS["otter"],)
-    return LazyMarker(cache(open_marker), slug, fingerprint, path, lambda _: brief, modules)
+    return LazyMarker(cache(open_marker), slug, fingerprint, path, lambda _: brief, modules, has_own_files=True)
 
 
 def for_notebook(path: Path, limits: Limits, install: bool, never: list[Path], folder: Path) -> LazyMarker:

@@ -214,7 +214,8 @@ class _Batch:
 
             def files() -> dict[str, list[bytes]]:
                 shown = publisher.shown_result(key)
-                own = self.marker.results_json(shown) if delivery.tests == self.job.marker.fingerprint else None
+                is_own = self.job.marker.has_own_files and delivery.tests == self.job.marker.fingerprint
+                own = self.marker.results_json(shown) if is_own else None
                 return {name: [own or results_json(shown)]}
 
             publisher.output.refresh(name, key + bytes([self.job.release_hidden]), files)
@@ -234,7 +235,12 @@ class _Batch:
         # Each result is read when it is asked for, so that a class is never in memory at once.
         results = ((id, store.result(key) if key else None) for id, key in keys.items())
         stamp = digest([self.version, msgspec.msgpack.encode(keys)])
-        publisher.output.refresh("", stamp, lambda: {n: [file] for n, file in self.marker.class_files(results).items()})
+
+        def class_files() -> dict[str, list[bytes]]:
+            files = self.marker.class_files(results) if self.job.marker.has_own_files else {}
+            return {name: [content] for name, content in files.items()}
+
+        publisher.output.refresh("", stamp, class_files)
         self.notices += note_likeness(book, store, self.earlier_work)
         publisher.write_report(notices)
 

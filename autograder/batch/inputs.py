@@ -36,6 +36,7 @@ def find_handins(
     `modules` are the files that one submission is made of, and `tree` is nbgrader's layout, if it may be in use.
     """
     classes = {receipt.origin for receipt in known}
+    members = {name for receipt in known for name in receipt.uploads.values()}
     by_origin: dict[Path, list[Handin]] = {}
     loose: dict[Path, list[Entry]] = {}
     for path in dict.fromkeys(inputs):
@@ -47,7 +48,7 @@ def find_handins(
         if tree and (own := tree.given(DiskEntry(whole))):
             by_origin.setdefault(whole.parents[whole.name != own.id], []).append(own)
             continue
-        is_member = _origin(whole.parent) in classes and any(whole.name in r.uploads.values() for r in known)
+        is_member = _origin(whole.parent) in classes and whole.name in members
         if is_member or (found := _read_class(whole, ours, slug, enrolled, modules, tree)) is None:
             loose.setdefault(whole.parent, []).append(DiskEntry(whole))
         else:

@@ -27,3 +27,5 @@ class LazyMarker:
     """The files that one submission is made of."""
     tree: Tree | None = None
     python: str = sys.executable
+    has_own_files: bool = False
+    """Whether its tool has formats for results, which only the opened marker can write."""

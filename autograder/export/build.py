@@ -45,7 +45,7 @@ def build(master: Master, out: Path, marker: CourseMarker | None = None, solved:
     slug, templates = master.slug, Templates(master, marker.recording)
     if not master.course.root.is_relative_to(ENGINE):  # an installed bank is not ours to change
         write_files(master.templates, templates.stale())
-    files = {f"{slug}/{name}": content for name, content in student_files(master, marker).items()}
+    files = {f"{slug}/{name}": content for name, content in student_files(master, marker, templates).items()}
     further = _further_for_hosts(master, marker)
     built = {
         f"{slug}-student.zip": write_zip(files),

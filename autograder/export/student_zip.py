@@ -36,8 +36,8 @@ pytest_plugins = ["autograder.marking.fixtures", "autograder.student.plain_pytes
 """
 
 
-def student_files(master: Master, marker: CourseMarker) -> Files:
-    templates = Templates(master, marker.recording)
+def student_files(master: Master, marker: CourseMarker, templates: Templates | None = None) -> Files:
+    templates = templates or Templates(master, marker.recording)
     imported = _imported(templates, marker)
     modelling = [package for name, package in MODELLING_PACKAGES.items() if name in imported]
     packages = [*CONFINING_PACKAGES, *CHECKING_PACKAGES, "watchfiles", *modelling]

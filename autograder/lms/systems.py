@@ -1,5 +1,6 @@
 """Tells which LMS made a download or an export."""
 
+import functools
 import re
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
@@ -21,6 +22,7 @@ SYSTEMS: dict[Lms, System] = {system.name: system for system in (Moodle(), Brigh
 _NOT_WORK = ("index.html", "scores.csv", gradescope.METADATA)
 
 
+@functools.lru_cache(1)  # `grade` needs it for the ids, and again for the gradebook
 def read_roster(path: Path, content: bytes) -> Roster:
     try:
         table = read_table(path, content)

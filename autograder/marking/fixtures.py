@@ -4,7 +4,7 @@ import functools
 import io
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pytest
@@ -18,6 +18,9 @@ from autograder.marking.trial import Trial
 from autograder.model.errors import Slip, suggest
 from autograder.model.results import Measure
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 TRIAL = pytest.StashKey[Trial]()
 
 
@@ -27,7 +30,7 @@ class Data:
     def __init__(self, trial: Trial) -> None:
         self._trial = trial
 
-    def table(self, name: str, held_out: bool = False) -> Any:
+    def table(self, name: str, held_out: bool = False) -> "pd.DataFrame":
         return _table(self._text(name, held_out)).copy()
 
     def array(self, name: str, held_out: bool = False) -> np.ndarray:

@@ -77,6 +77,8 @@ def test_many_inputs(tmp_path):
     write_files(tmp_path, chain(400))
     paths = sorted(tmp_path.iterdir())
     assert_linear(lambda size: steps(lambda: find_handins(paths[:size], [tmp_path / "out"], "toy")))
+    known = [handin.receipt() for handin in find_handins(paths, [], "toy")]
+    assert_linear(lambda size: steps(lambda: find_handins(paths[:size], [], "toy", known=known[:size])))
 
 
 @pytest.mark.parametrize("line", ["%time x = 1", "!ls", "    %ls", "print 'x'", "x = (", "x = [1,", "%%time", "'''a'"])

@@ -124,7 +124,13 @@ def any_order(axis: int = 0, rtol: float = RTOL, atol: float = ATOL) -> Comparis
     """The same entries, rows (axis 0) or columns (axis 1), in any order."""
 
     def compare(got: Any, want: Any, args: tuple[Any, ...]) -> None:
-        if have_same_labels(got, want) and got.ndim == want.ndim == 1 and has_labels(want.index):
+        if (
+            is_table(want)
+            and want.ndim == 1
+            and has_labels(want.index)
+            and have_same_labels(got, want)
+            and got.ndim == 1
+        ):
             return close(rtol, atol)(got, want, ())  # each value has a label to go with
         got = got if axis else with_columns_of(want, got)
         got, want = _arrays(list(got) if isinstance(got, set) else got, want)
