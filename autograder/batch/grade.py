@@ -19,6 +19,7 @@ from autograder.batch.markers import COURSE_NOTE, find_marker
 from autograder.batch.output import STUDENTS, check_apart
 from autograder.batch.publishing import Publisher
 from autograder.batch.resuming import (
+    announce_written,
     carry_trails,
     check_same_assignment,
     judged_work,
@@ -196,7 +197,9 @@ class _Batch:
         brief = store.cached("brief", Brief, self.version + job.marker.rubric, lambda: job.marker.brief(self.marker))
         cohort = Cohort(assignment, brief, version=self.version, tests=tests, release_hidden=job.release_hidden)
         if brief.tool == "otter":
-            self.notices += survey_otter(cohort, before, list(self.handins.values()), self.options.skip_written)
+            survey_otter(cohort, before, list(self.handins.values()))
+        if brief.tool and not self.options.skip_written:
+            self.notices += announce_written(cohort.assignment, before)
         absent = {id: found for id, found in before.deliveries.items() if id not in self.handins} if before else {}
         if not {"absent", "all"} & {*job.forget}:
             cohort.deliveries = {id: found for id, found in absent.items() if found.failure or found.key in store}

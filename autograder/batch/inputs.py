@@ -185,7 +185,9 @@ def _stem(entry: Entry) -> str:
 def _plain(entries: list[Entry], tree: Tree | None) -> list[Handin]:
     """Each file, folder or zip is one student, named by its stem."""
     known, entries = tree.sort(entries) if tree else ([], entries)
-    handins = {handin.id: handin for handin in known}
+    handins: dict[str, Handin] = {}
+    for handin in known:
+        handins.setdefault(handin.id, handin).parts |= handin.parts
     # Git clones are called assignment-username, and a roster has the username.
     shared = "".join(os.path.commonprefix([entry.name for entry in entries]).rpartition("-")[:2])
     for entry in entries:

@@ -68,7 +68,7 @@ def sample_of(handins: list[Handin]) -> list[Handin]:
     return handins[:: max(len(handins) // SURVEYED, 1)][:SURVEYED]
 
 
-def survey_otter(cohort: Cohort, before: Cohort | None, handins: list[Handin], is_skipped: bool | None) -> list[str]:
+def survey_otter(cohort: Cohort, before: Cohort | None, handins: list[Handin]) -> None:
     """Gives the cohort its manual questions. They stay as they are unless more notebooks can tell."""
     sample = sample_of(handins)
     if before and (len(sample) < before.surveyed or (len(sample) == before.surveyed and before.surveyed == SURVEYED)):
@@ -84,7 +84,12 @@ def survey_otter(cohort: Cohort, before: Cohort | None, handins: list[Handin], i
         cohort.brief = replace(cohort.brief, questions=questions, template=[common_prose(notebooks)] if found else [])
         cohort.surveyed = len(sample)
     cohort.assignment = replace(cohort.assignment, written=written)
-    if is_skipped or not written or (before and before.assignment.written == written):
+
+
+def announce_written(assignment: Assignment, before: Cohort | None) -> list[str]:
+    """Once, since another tool's users may not expect these in the total."""
+    written = assignment.written
+    if not written or (before and before.assignment.written == written):
         return []
-    listed = ", ".join(f"{id} ({number(points)} points)" if points else id for id, points in written.items())
-    return [f"The notebooks have manually graded questions, which count unless you add --skip-written: {listed}."]
+    listed = ", ".join(f"{id} (out of {number(points)})" if points else id for id, points in written.items())
+    return [f"These are marked by hand, in `autograder mark`, and count unless you add --skip-written: {listed}."]

@@ -421,8 +421,10 @@ class CaseEnded(Event):
     """Of the test cell, where that was raised."""
     value: Text = ""
     """The test cell's last expression, as Jupyter shows it."""
-    stderr: Literal["", "test", "other"] = ""
-    """Who wrote to it."""
+    stderr: Literal["", "test", "other", "failure"] = ""
+    """Who wrote to it. A `failure` is the test's own report of one, by unittest or as a traceback."""
+    said: Text = ""
+    """A digest of what the test wrote there, without its numbers."""
 
 
 class TestEnded(Event):

@@ -134,6 +134,27 @@ def test_changing_the_tests_gains_nothing(mark, trick):
     assert mark(trick).score == 0
 
 
+STACK = [
+    solution("stack", "stack = []"),
+    check("one", "stack.append(1)\nassert len(stack) == 1"),
+    check("two", "assert stack == [1]"),
+]
+
+
+@pytest.mark.parametrize(
+    ("tests", "score", "is_flagged"),
+    [
+        ([STACK[1], STACK[1]], 2, False),
+        ([STACK[1], cell(STACK[1]["source"])], 2, False),
+        ([cell(STACK[1]["source"] + "  # passes\nprint(stack)")], 2, False),
+        ([cell("stack.append(1)\nsize = len(stack)")], 0, True),
+    ],
+)
+def test_a_test_that_changes_state_runs_once(mark, tests, score, is_flagged):
+    result = mark([*answered(released(STACK[:1]), stack="stack = []"), *tests, STACK[2]], STACK)
+    assert (result.score, bool(result.review)) == (score, is_flagged)
+
+
 def test_a_hang_costs_only_what_it_touches(mark):
     source = [*SQUARES, check("slow", "kept = 3\ntotal(-1)\nassert total(-1) == 0"), check("later", "assert kept == 3")]
     work = answered(
@@ -176,6 +197,9 @@ def test_the_public_part_of_a_hidden_test_is_explained(mark):
     assert case.feedback() == "An assertion failed.\ncall:      assert squares(2) == [1, 4]"
 
 
+CASE = "import unittest\nclass T(unittest.TestCase):\n    def test(self): self.assertEqual(x, 1)\n"
+
+
 @pytest.mark.parametrize(
     ("test", "score", "doubt"),
     [
@@ -183,6 +207,11 @@ def test_the_public_part_of_a_hidden_test_is_explained(mark):
         ("import traceback\ntry: assert x == 1\nexcept AssertionError: traceback.print_exc()", 0, ""),
         ("import sys\nprint('checking', file=sys.stderr)", 2, ""),
         ("import warnings\nif x != 1: warnings.warn('wrong')", 2, "despite text on stderr"),
+        (f"{CASE}unittest.main(argv=[''], exit=False)", 0, ""),
+        (f"{CASE}unittest.TextTestRunner(verbosity=2).run(T('test'))", 0, ""),
+        (f"{CASE.replace('x, 1', 'x, x')}unittest.main(argv=[''], exit=False)", 2, ""),
+        (f"{CASE}import sys\nunittest.TextTestRunner(sys.stdout).run(T('test'))", 2, "failures=1"),
+        ("import sys\nprint('right' if x == 1 else 'wrong', file=sys.stderr)", 2, "despite text on stderr"),
         ("x == 1", 2, "ended in False"),
         ("import numpy as np\nnp.float64(2 / x)", 2, "ended in np.float64(0.5)"),
         ("import numpy as np\nnp.float64(0.5)", 2, ""),
@@ -202,6 +231,7 @@ def test_what_a_test_cell_may_have_meant(mark, test, score, doubt):
     [
         ({"hw.py": RIGHT["squares"]}, "holds hw.py"),
         ({"hw.ipynb": '{"cells": [{"cell_type": "co'}, "damaged"),
+        ({"hw.ipynb": BLANK, "hw.py": RIGHT["squares"]}, "untouched, but hw.py may hold"),
         ({"hw.ipynb": [cell("x = 1")]}, "few of the cells"),
         ({"hw.ipynb": answered(BLANK, squares="pass"), "hw-Copy1.ipynb": WORK}, "hw-Copy1.ipynb may hold work"),
         (
@@ -282,6 +312,8 @@ def test_the_submitted_tree_has_its_timestamps(tmp_path):
         (["alone"], ["ada"]),
         (["canvas"], ["11", "12"]),
         (["loose"], ["ada", "bo"]),
+        (["spelled"], ["Cy Li", "Fay", "hw (1)", "two (1)"]),
+        (["with_blank"], ["ada", "ps1"]),
         (["named"], ["ada", "hw"]),
         (["one.zip"], ["one"]),
         (["mixed"], ["ada", "bo", "cy"]),
@@ -290,13 +322,21 @@ def test_the_submitted_tree_has_its_timestamps(tmp_path):
 def test_any_layout_of_a_class(tmp_path, inputs, students):
     names = "alone/ada/ps1/hw canvas/ada_11_1_hw canvas/ada_11_2_two canvas/bo_12_3_hw-1 loose/ada_hw loose/ada_two"
     names += " loose/two-bo named/ada named/hw mixed/ada/PS1/hw mixed/bo/hw mixed/cy/homework/hw source/ps1/two"
-    write(tmp_path, TREE | {f"{name}.ipynb": SQUARES for name in names.split()})
+    spelled = ["Cy Li - HW", "Cy Li - Two", "Fay_hw (1)", "fay_two", "hw (1)", "two (1)"]
+    names = [*names.split(), "with_blank/ps1/hw", "with_blank/ada/hw", *(f"spelled/{name}" for name in spelled)]
+    write(tmp_path, TREE | {f"{name}.ipynb": SQUARES for name in names})
     tree = {f"submitted/{name}": content for name, content in read_path(tmp_path / "submitted").items()}
     (tmp_path / "submitted.zip").write_bytes(write_zip(tree))
     (tmp_path / "one.zip").write_bytes(write_zip(dict.fromkeys(("hw.ipynb", "two.ipynb"), notebook(WORK))))
     lazy = for_nbgrader(tmp_path / "source/ps1", {}, False)
     handins = find_handins([tmp_path / name for name in inputs], [], "ps1", modules=lazy.modules, tree=lazy.tree)
     assert [handin.id for handin in handins] == students
+
+
+def test_work_beside_the_assignments_folder_is_found(tmp_path):
+    write(tmp_path, TREE | {"submitted/di/ps1/hw.ipynb": BLANK, "submitted/di/ps1 (1)/hw.ipynb": WORK})
+    rows, printed = graded(tmp_path)
+    assert rows["di"]["autograded"] == "4.5" and "--skip-written: why (out of 3), style (out of 1)." in printed
 
 
 def test_the_configuration_is_read_and_never_run(tmp_path):

@@ -79,12 +79,16 @@ def test_the_file_that_is_graded(sandbox, tmp_path, files, graded, flagged):
     assert (result.file, result.score, bool(result.review)) == (graded, 1, flagged)
 
 
-@pytest.mark.parametrize("work", [{"hw.ipynb": "{torn"}, {"hw.pdf": "%PDF"}, {}, cells("x = 1")])
+@pytest.mark.parametrize(
+    "work", [{"hw.ipynb": "{torn"}, {"hw.pdf": "%PDF"}, {}, cells("x = 1", otter={"assignment_name": "hw2"})]
+)
 def test_what_cannot_be_graded_is_flagged(sandbox, tmp_path, work):
     zip_path = bundle(tmp_path, TESTS, assignment_name="hw1")
     result = mark(sandbox, zip_path, work)
     assert (result.score, result.points, result.status) == (0, 1, "needs_review")
     assert mark(sandbox, zip_path, cells("x = 1", otter={"assignment_name": "hw1"})).score == 1
+    nameless = mark(sandbox, zip_path, cells("x = 1"))
+    assert (nameless.score, nameless.status) == (1, "needs_review")
 
 
 def test_a_grader_failure_is_no_zero_and_a_name_is_no_formula(sandbox, tmp_path):

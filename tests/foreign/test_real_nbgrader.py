@@ -100,6 +100,7 @@ def test_partial_credit_and_what_a_kernel_does(course):
         "in_a_branch": "if x: 0.5",
         "complains": "import sys\nif x > 1: print('no', file=sys.stderr)",
         "syntax": "if x > 1: eval('(')",
+        "unit": "import unittest\nif x > 1: unittest.TextTestRunner().run(unittest.FunctionTestCase(lambda: 1 / 0))",
         "exits": "if x > 1: raise SystemExit",
         "magic": "%%time\nassert x == 1",
         "awaits": "import asyncio\nawait asyncio.sleep(0)\n0.75",

@@ -1,6 +1,7 @@
 """Matches a student's cells with the source's, and gives the notebook that is run."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ class Step(NamedTuple):
     source: SourceCell | None
     own: int | None
     is_guess: bool = False
-    """It was put back among cells that could not be told apart."""
+    """It was put back among cells that could not be told apart, or beside the student's rewrite of it."""
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Alignment:
         self._own = [lines_of(cell.text) for cell in self.cells]
         self._match_by_id()
         self._match_by_text()
+        self._match_tests()
         self._match_answers()
 
     def copies(self, index: int) -> list[int]:
@@ -74,6 +76,15 @@ class Alignment:
                 free[lines].remove(own)
             last = located[index]
 
+    def _match_tests(self) -> None:
+        """A test without its id is known despite comments and prints, and so is each further copy of it."""
+        unknown = {own: _code(cell.text) for own, cell in enumerate(self.cells) if own not in self.origins}
+        for index, cell in enumerate(self.source):
+            if cell.role == "test" and (code := _code(cell.released)):
+                is_common = sum(_code(other.released) == code for other in self.source) > 1
+                alike = [own for own in unknown if own not in self.origins and unknown[own] == code]
+                self.origins |= dict.fromkeys([] if is_common else alike, index)
+
     def _match_answers(self) -> None:
         """An answer without its id is known by standing alone in its place, or by a line of its stub."""
         for index, cell in enumerate(self.source):
@@ -104,7 +115,16 @@ class Alignment:
         after = (own for own, origin in self.origins.items() if origin > index and own >= start)
         return start, min(after, default=len(self.cells))
 
-    def steps(self) -> list[Step]:
+    def extra_copies(self) -> set[int]:
+        """Of each test, all but the first copy that follows the work."""
+        extra = set()
+        for index, cell in enumerate(self.source):
+            if cell.role == "test" and len(copies := sorted(self.copies(index))) > 1:
+                start, _ = self._bounds(index)
+                extra |= {*copies} - {next((own for own in copies if own >= start), copies[-1])}
+        return extra
+
+    def steps(self, left_out: Collection[int] = ()) -> list[Step]:
         located = set(self.origins.values())
         put_back: dict[int, list[Step]] = {}
         for index, cell in enumerate(self.source):
@@ -115,14 +135,15 @@ class Alignment:
                 follows = any(other.kind == "code" and not other.is_restored for other in later)
                 precedes = any(i < index and self.source[i].is_answer for i in missing)
                 place = start if follows and cell.role == "locked" and not precedes else end
-                put_back.setdefault(place, []).append(Step(cell, None, follows and bool(unknown)))
+                has_rewrite = any(_code(cell.released) & _code(self.cells[own].text) for own in unknown)
+                put_back.setdefault(place, []).append(Step(cell, None, has_rewrite or (follows and bool(unknown))))
         steps = []
         for own, theirs in enumerate(self.cells):
             steps += put_back.get(own, [])
             origin = self.source[self.origins[own]] if own in self.origins else None
             kind = origin.kind if origin and origin.id else theirs.kind
             is_skipped = origin.is_skipped if origin and origin.is_restored else theirs.is_skipped
-            if kind == "code" and not is_skipped and own not in self.spare:
+            if kind == "code" and not is_skipped and own not in self.spare and own not in left_out:
                 steps.append(Step(origin, own))
         return steps + put_back.get(len(self.cells), [])
 
@@ -133,8 +154,9 @@ class Alignment:
         written = [own for own in range(len(self.cells)) if self.is_changed(own)]
         taken = {*self.origins, *(own for cells in answers.values() for own in cells)}
         for index, cell in asked.items():
-            elsewhere = [own for own in written if own not in (answers[index] if cell.role == "task" else taken)]
-            yield cell, AnswerPlace(answers[index], elsewhere)
+            cells = answers[index] or written * (cell.role == "task")
+            elsewhere = [own for own in written if own not in (cells if cell.role == "task" else taken)]
+            yield cell, AnswerPlace(cells, elsewhere)
 
     def _answer(self, index: int) -> list[int]:
         """The cells that a manual answer or a task was written in: its own, and those added right after it."""
@@ -156,3 +178,10 @@ class Alignment:
 
     def work(self) -> list[tuple[str, ...]]:
         return [self._own[own] for own in range(len(self.cells)) if self.is_changed(own)]
+
+
+@functools.lru_cache(4096)
+def _code(text: str) -> frozenset[str]:
+    """Its lines, but for those that change nothing."""
+    lines = (line.partition("#")[0].strip() for line in text.split("\n"))
+    return frozenset(line for line in lines if line and not line.startswith(("print(", "display(")))

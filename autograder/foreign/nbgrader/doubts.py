@@ -21,7 +21,13 @@ def doubts_of_gains(paper: Paper, cases: dict[str, CaseResult], solution: Soluti
             continue
         if (odd := scoring.oddity(ended, cases[id].points)) and ended.value != getattr(solution(id), "value", ""):
             doubts.append(f"The test {id} {odd}.")
-        if ended.stderr and _MAY_COMPLAIN.search(course_code) and not getattr(solution(id), "stderr", ""):
+        if ended.stderr == "test":
+            is_unusual = ended.said != getattr(solution(id), "said", "")
+        else:
+            is_unusual = bool(
+                ended.stderr and _MAY_COMPLAIN.search(course_code) and not getattr(solution(id), "stderr", "")
+            )
+        if is_unusual:
             doubts.append(f"The test {id} has its points despite text on stderr, which may be the course's complaint.")
     return doubts
 

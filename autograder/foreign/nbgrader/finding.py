@@ -36,10 +36,17 @@ def find_notebooks(files: Files, source: Source) -> Found:
     for name, options in candidates.items():
         if options:
             _choose(found, name, options)
-        elif any(cell.points for cell in source.notebooks[name]):
-            found.notes.append(f"{name} is not in the submission.")
-            if others := strays or [path for rivals in candidates.values() if len(rivals) > 1 for path in rivals]:
-                found.doubts.append(f"{name} was not found, but {listing(others, 5)} may hold its work.")
+    graded = {path for path, _ in found.notebooks.values()}
+    unlike = [path for options in candidates.values() for path, other in options.items() if not _resembles(other)]
+    others = listing([path for path in strays + unlike if path not in graded], 5)
+    for name in (name for name, cells in source.notebooks.items() if any(cell.points for cell in cells)):
+        if name not in found.notebooks:
+            torn = [parse_file(path, files[path]).unreadable for path in strays if _is_named(path, name)]
+            found.notes.append("".join(torn[:1]) or f"{name} is not in the submission.")
+            if others:
+                found.doubts.append("".join(torn[:1]) or f"{name} was not found, but {others} may hold its work.")
+        elif others and not found.notebooks[name][1].work():
+            found.doubts.append(f"{name} is untouched, but {others} may hold its work.")
     return found
 
 

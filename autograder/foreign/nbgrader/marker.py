@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
@@ -20,7 +20,7 @@ from autograder.foreign.nbgrader.alignment import Alignment
 from autograder.foreign.nbgrader.cells import MarkedCell
 from autograder.foreign.nbgrader.doubts import doubts_of_gains, doubts_of_losses
 from autograder.foreign.nbgrader.finding import Found, find_notebooks
-from autograder.foreign.nbgrader.paper import Paper
+from autograder.foreign.nbgrader.paper import Paper, Solution
 from autograder.foreign.nbgrader.source import Source
 from autograder.foreign.notebook_marker import NotebookMarker
 from autograder.foreign.requirements import read_requirements
@@ -115,8 +115,9 @@ class NbgraderMarker(NotebookMarker):
         for name, (path, alignment) in found.notebooks.items():
             if any(cell.role == "test" for cell in alignment.source):
                 files, solution = folder_of(path, submission.files), partial(self._solution, sandbox, name)
-                paper = self._sit(sandbox, name, path, alignment, files)
-                own = paper.cases(solution)
+                paper, own = _best_reading(
+                    partial(self._sit, sandbox, name, path, alignment, files), alignment, solution
+                )
                 cases |= {(name, id): case for id, case in own.items()}
                 notes += paper.notes(own)
                 review += doubts_of_gains(paper, own, solution, self.course_code + self.assignment.given_code)
@@ -131,10 +132,12 @@ class NbgraderMarker(NotebookMarker):
         support = {name: path.read_bytes() for name, path in self.source.support.items()}
         return partial(_unpack, self.source, support, self.limits, self.is_timed, self.environment.is_built)
 
-    def _sit(self, sandbox: Sandbox, name: str, path: str, alignment: Alignment, files: Files) -> Paper:
+    def _sit(
+        self, sandbox: Sandbox, name: str, path: str, alignment: Alignment, files: Files, left_out: Collection[int] = ()
+    ) -> Paper:
         if (own := PurePosixPath(path).name) in files:
             files = files | {name: files[own]}  # the notebook may read itself, or be read by another
-        return Paper(own, alignment, partial(self.new_run, sandbox, Submission(name, files=files)))
+        return Paper(own, alignment, partial(self.new_run, sandbox, Submission(name, files=files)), left_out)
 
     def _solution(self, sandbox: Sandbox, name: str, id: str) -> scoring.Ending:
         """How a test ends for the course's own solution, which is run only once a student's raises the question."""
@@ -148,6 +151,19 @@ class NbgraderMarker(NotebookMarker):
     def _replaced_modules(self, files: Files) -> list[str]:
         modules = {path: file.read_bytes() for path, file in self.source.support.items() if path.endswith(".py")}
         return [path for path, given in modules.items() if files.get(path, given).split() != given.split()]
+
+
+def _best_reading(
+    sit: Callable[[Collection[int]], Paper], alignment: Alignment, solution: Solution
+) -> tuple[Paper, dict[str, CaseResult]]:
+    """A copied test runs once, since it may change what later tests see. If points are lost, every copy is tried."""
+    readings = []
+    for left_out in (extra := alignment.extra_copies(), *[()] * bool(extra)):
+        paper = sit(left_out)
+        readings.append((paper, cases := paper.cases(solution)))
+        if not any(case.failure for case in cases.values()):
+            break
+    return max(readings, key=lambda reading: sum(case.score for case in reading[1].values()))
 
 
 def _unpack(

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from autograder.foreign.nbgrader import scoring
@@ -18,14 +18,14 @@ NewRun = Callable[[list[LabelledCell], dict[str, ForeignTest]], NotebookRun]
 Solution = Callable[[str], scoring.Ending]
 """How a test ends for the course's own solution."""
 
-_AFTER_HIDDEN = Failure("values", "This test passes on its own, but failed once hidden tests had run.")
+_AFTER_HIDDEN = Failure("values", "This test passes on its own, but failed after the tests that you do not have.")
 
 
 class Paper:
-    def __init__(self, file: str, alignment: Alignment, new_run: NewRun) -> None:
-        self.file, self.alignment, self.steps = file, alignment, alignment.steps()
+    def __init__(self, file: str, alignment: Alignment, new_run: NewRun, left_out: Collection[int] = ()) -> None:
+        self.file, self.alignment, self.steps = file, alignment, alignment.steps(left_out)
         self.places: dict[str, list[int]] = {}
-        """Where each test runs. One that was copied runs at each copy."""
+        """Where each test runs. One that was copied may run at each copy."""
         self.best: dict[str, scoring.Ending] = {}
         self._cells: list[LabelledCell] = []
         self._tests: dict[str, ForeignTest] = {}
@@ -103,8 +103,8 @@ class Paper:
         unmarked = [id for id, own in restored if own is not None and alignment.cells[own].id != id]
         if unmarked:
             notes.append(f"Unlike nbgrader: the cell {listing(unmarked)} was known by its text.")
-        if alignment.spare or len(restored) > len(dict(restored)):
-            notes.append("Unlike nbgrader: a copied cell cost nothing.")
+        if alignment.spare or alignment.extra_copies():
+            notes.append("Unlike nbgrader: a cell was copied, and the better reading was scored.")
         if noisy := [id for id, ended in self.best.items() if getattr(ended, "stderr", "") and cases[id].score]:
             notes.append(f"Unlike nbgrader: {listing(noisy)} lost nothing for a warning or other text on stderr.")
         if any(stop.cause != "time" for stop in self.run.stops.values()):

@@ -10,11 +10,11 @@ from autograder.sandbox.worker import Stopped
 Ending = CaseEnded | Stopped | None
 
 _NUMPY_NUMBER = re.compile(r"(?:np\.\w+|tensor|array)\(([\d.e+-]+)\)")
+_FAILURE = re.compile(r"^(False|np\.False_)$|\b(errors|failures|failed)=[1-9]")
 
 
 def score(ended: Ending, points: float, is_noisy: bool = False) -> float:
-    """A test `is_noisy` if it writes to stderr for the course's own solution too."""
-    if not isinstance(ended, CaseEnded) or not ended.passed or (ended.stderr == "test" and not is_noisy):
+    if not isinstance(ended, CaseEnded) or not ended.passed or _complains(ended, is_noisy):
         return 0
     value = _number(ended.value)
     return value if value is not None and 0 <= value <= points else points
@@ -34,7 +34,7 @@ def failure(ended: Ending, points: float, source: str, is_noisy: bool = False) -
             reason = ended.message.partition(": ")[2]
             return Failure("values", f"An assertion failed: {reason}" if reason else "An assertion failed.", call=call)
         return Failure("raised", f"This raised {ended.message}", call=call, error=ended.error)
-    if ended.stderr == "test" and not is_noisy:
+    if _complains(ended, is_noisy):
         return Failure("values", "The test reported a failure.")
     if (earned := score(ended, points, is_noisy)) < points:
         return Failure("measured", f"The test gave {number(earned)} of {number(points)} points.")
@@ -49,9 +49,14 @@ def oddity(ended: Ending, points: float) -> str:
         return f"ended in {ended.value}, which is above its points. nbgrader would stop there, and we gave them all"
     wrapped = _NUMPY_NUMBER.fullmatch(ended.value)
     value = _number(wrapped[1]) if wrapped else None
-    if ended.value in ("False", "np.False_") or (value is not None and 0 <= value < points):
+    if _FAILURE.search(ended.value) or (value is not None and 0 <= value < points):
         return f"ended in {ended.value}, for which nbgrader gives all its points, and so did we"
     return ""
+
+
+def _complains(ended: CaseEnded, is_noisy: bool) -> bool:
+    """A test `is_noisy` if it writes to stderr for the course's own solution too."""
+    return ended.stderr == "failure" or (ended.stderr == "test" and not is_noisy)
 
 
 def _number(text: str) -> float | None:

@@ -60,6 +60,8 @@ class OtterMarker(NotebookMarker):
             self._reword(transcript, dataclasses.replace(run, public_only=True).perform())
         result = scoring.score(self.bundle, submission.name, transcript.cases)
         review = [submission.review] if submission.review else []
+        if self.bundle.settings.assignment_name and submission.is_notebook and not assignment_name(submission):
+            review.append("The notebook does not say which assignment it is for, so otter would not have graded it.")
         if not result.passed:
             review += run_doubts(run, transcript, self.limits.seconds != LIMITS.seconds)
             review += solution_doubts(sorted(_failed_cases(result) & self._solution_failures(sandbox)))
@@ -95,9 +97,8 @@ class OtterMarker(NotebookMarker):
 
     def _other_assignment(self, submission: Submission) -> str:
         wanted = self.bundle.settings.assignment_name
-        if wanted and submission.is_notebook and (got := assignment_name(submission)) != wanted:
-            found = f"is for the assignment '{str(got)[:80]}'" if got else "does not say which assignment it is for"
-            return f"The notebook {found}, and this is '{wanted}', so as in otter it was not graded."
+        if wanted and submission.is_notebook and (got := assignment_name(submission)) and got != wanted:
+            return f"The notebook is for '{str(got)[:80]}', and this is '{wanted}', so as in otter it was not graded."
         return ""
 
     def _notes(self, cells: list[LabelledCell], run: NotebookRun, transcript: Transcript) -> list[str]:

@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import re
 import sys
 import traceback
+import zlib
 from types import FrameType
 from typing import Literal
 
@@ -41,7 +43,7 @@ class ToolKernel(Kernel):
         return may and not self._is_halted
 
     async def _run_test(self, source: str) -> messages.CaseEnded:
-        self._stderr.writer = ""
+        self._stderr.writer, self._stderr.said = "", 0
         outcome = await shell.run_in_loop(source if self.may_run() else "")
         if (error := outcome.error_before_exec or outcome.error_in_exec) is not None:
             frames = traceback.walk_tb(error.__traceback__)
@@ -51,18 +53,25 @@ class ToolKernel(Kernel):
         value = ""
         with contextlib.suppress(Exception):  # a value that cannot be shown is no number
             value = "" if outcome.result is None else sendable(repr(outcome.result), 100)
-        return messages.CaseEnded(True, value=value, stderr=self._stderr.writer)
+        return messages.CaseEnded(True, value=value, stderr=self._stderr.writer, said=str(self._stderr.said))
 
 
 class _Stderr(Printed):
     """A test may fail a student by writing here, which a warning or the student's own printing must not do."""
 
-    writer: Literal["", "test", "other"] = ""
+    writer: Literal["", "test", "other", "failure"] = ""
+    said = 0
 
     def write(self, text: str) -> int:
-        if text and self.writer != "test":
-            frame: FrameType | None = sys._getframe(1)
-            while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in _MESSENGERS:
-                frame = frame.f_back
-            self.writer = "test" if frame and frame.f_code.co_filename == shell.cell_file else "other"
+        frame: FrameType | None = sys._getframe(1)
+        messengers = set()
+        while frame and (module := str(frame.f_globals.get("__name__")).partition(".")[0]) in _MESSENGERS:
+            messengers.add(module)
+            frame = frame.f_back
+        if text and frame and frame.f_code.co_filename == shell.cell_file:
+            has_failed = "traceback" in messengers or ("unittest" in messengers and text == "FAILED")
+            self.writer = "failure" if has_failed or self.writer == "failure" else "test"
+            self.said = zlib.crc32(re.sub(r"\d", "", text).encode(errors="replace"), self.said)
+        elif text:
+            self.writer = self.writer or "other"
         return super().write(text)
