@@ -18,6 +18,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from autograder.sandbox import mounts
+
 _SYSTEM = """
     /usr/lib /usr/lib64 /usr/local/lib /usr/share /lib /lib64 /etc/ld.so.cache /etc/localtime /etc/fonts
     /etc/mime.types /etc/os-release /etc/timezone /dev/urandom /dev/random /dev/zero
@@ -69,6 +71,8 @@ def confine_warm_process(
 
     roots: list[str] = []
     if method != "uid" and _has_landlock():
+        if path := mounts.on_a_windows_drive([*readable, scratch, Path(sys.prefix), *map(Path, sys.path)]):
+            raise Unavailable(f"Landlock does not work on a Windows drive (move {path} to Linux's own disk)")
         roots = _restrict_files(scratch, [shared, *readable], secrets)
     elif method != "landlock" and os.geteuid() == 0:
         _become_spare_user(scratch, shared)
@@ -166,6 +170,12 @@ def _without(paths: Iterable[Path], hidden: set[Path], above_hidden: set[Path]) 
 
 
 def _become_spare_user(scratch: Path, shared: Path) -> None:
+    if mounts.shows_environments():
+        try:
+            mounts.hide_processes(_IN_PROC.split())
+        except OSError as error:
+            fix = "use a newer gVisor, or give the container CAP_SYS_ADMIN"
+            raise Unavailable(f"/proc shows every environment, and hiding it failed ({error}; {fix})") from error
     spare = 20_000 + os.getpid() % 40_000
     os.chown(scratch, spare, spare)
     os.chown(shared, 0, spare)

@@ -36,6 +36,7 @@ def main() -> None:
     scratch, secrets = Path(setup["scratch"]), [Path(secret) for secret in setup["secrets"]]
     readable = [Path(__file__).parents[1], _font_cache()]
     os.environ["TMPDIR"] = str(scratch)  # torch needs one even to be imported
+    proc = os.open("/proc", os.O_PATH)  # confinement may hide it, and each worker closes this
     confine, unavailable = None, ""
     try:
         if setup["method"] != "none":
@@ -45,13 +46,13 @@ def main() -> None:
     with contextlib.suppress(OSError):  # the grader is gone, and may have been killed
         try:
             control.send(json.dumps(unavailable).encode())
-            _obey(control, confine)
+            _obey(control, confine, proc)
         finally:
             empty(scratch)
 
 
-def _obey(control: socket.socket, confine: Callable[[], None] | None) -> None:
-    footprint = os.open("/proc/self/statm", os.O_RDONLY)
+def _obey(control: socket.socket, confine: Callable[[], None] | None, proc: int) -> None:
+    footprint = os.open("self/statm", os.O_RDONLY, dir_fd=proc)
     while True:
         gc.freeze()  # a collection in the fork would touch, and so copy, every page
         message, descriptors, _, _ = socket.recv_fds(control, 2**20, 1)
@@ -66,7 +67,7 @@ def _obey(control: socket.socket, confine: Callable[[], None] | None) -> None:
                     try:
                         control.close()
                         os.close(footprint)
-                        _obey(socket.socket(fileno=descriptors[0]), confine)
+                        _obey(socket.socket(fileno=descriptors[0]), confine, proc)
                     finally:
                         os._exit(0)
             case ["fork", memory_mb]:
