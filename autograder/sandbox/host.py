@@ -11,7 +11,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -30,7 +29,7 @@ Method = Literal["any", "landlock", "uid", "none", "spawn"]
 
 _INHERITED = (
     "PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME",
-    "PYTHONUSERBASE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE",
+    "PYTHONUSERBASE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LOCALAPPDATA", "SYSTEMDRIVE", "WINDIR", "TEMP",
 )  # fmt: skip
 _ENVIRONMENT = ONE_THREAD | {
     "AUTOGRADER_WORKER": "1",
@@ -130,12 +129,13 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
             self._worker.close()
         self.why_unconfined()
         ours, theirs = socket.socketpair()
-        pid, end = (
-            _fork(self._tree.holding(preloadable(imports)), theirs, limits)
-            if self._tree
-            else _spawn(self.python, theirs)
-        )
-        self._worker = Worker(ours, pid, end, self._scratch, limits, self.deadline)
+        if self._tree:
+            pid, end = _fork(self._tree.holding(preloadable(imports)), theirs, limits)
+            folder = self._scratch
+        else:
+            pid, end = _spawn(self.python, ours, theirs, preloadable(imports))
+            folder = Path(tempfile.mkdtemp(dir=self._scratch))  # Windows may not have let go of the last one's files
+        self._worker = Worker(ours, pid, end, folder, limits, self.deadline)
         self._worker.move_in(setup, files or {})
         return self._worker
 
@@ -177,24 +177,13 @@ def _python(python: str, function: str, *arguments: str, **streams: Any) -> subp
     return subprocess.Popen(command, env=environment, start_new_session=True, **streams)
 
 
-def _spawn(python: str, link: socket.socket) -> tuple[int, Callable[[], int]]:
-    """Windows can neither hand a socket to a child nor time out on a pipe, so threads join the two."""
-    process = _python(python, "worker.serve:serve_standard_streams", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+def _spawn(
+    python: str, ours: socket.socket, theirs: socket.socket, modules: frozenset[str]
+) -> tuple[int, Callable[[], int]]:
+    from autograder.sandbox.spawning import connect
 
-    def pump(source: Any, sink: Any) -> None:
-        with contextlib.suppress(OSError, ValueError), source, sink:
-            while chunk := source.read1(2**16):
-                sink.write(chunk)
-                sink.flush()
-        with contextlib.suppress(OSError):
-            link.shutdown(socket.SHUT_RDWR)
-
-    for ends in ((link.makefile("rb"), process.stdin), (process.stdout, link.makefile("wb"))):
-        threading.Thread(target=pump, args=ends, daemon=True).start()
-
-    def end() -> int:
-        process.kill()
-        link.close()
-        return process.wait()
-
-    return process.pid, end
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    # With a hidden console of its own, it opens no window from a notebook, and does not hear the student's Ctrl-C.
+    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    process = _python(python, "worker.serve:serve_standard_streams", *sorted(modules), creationflags=flags, **streams)
+    return connect(process, ours, theirs)

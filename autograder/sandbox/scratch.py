@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import shutil
+import sys
 from pathlib import Path
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -23,12 +25,17 @@ def is_overfull(folder: Path) -> bool:
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
-            return True  # locked or nested past the path limit, so it could hide anything
+            # Locked or nested past the path limit, it could hide anything. But Windows locks what is being deleted.
+            if sys.platform != "win32":
+                return True
     return False
 
 
 def empty(folder: Path) -> None:
     """Deletes what `folder` holds, without recursion: folders may be nested past any limit."""
+    if sys.platform == "win32":  # where a virus scanner may hold a file open, and each worker has its own folder
+        shutil.rmtree(folder, ignore_errors=True)
+        return
     names = (folder / f"{os.urandom(8).hex()}{number}" for number in itertools.count())
     pending = [folder]
     while pending:

@@ -18,6 +18,7 @@ from autograder.protocol.codecs import MAX_BYTES
 from autograder.protocol.messages import Event, MoveIn, Obstacle, Put, Request, Response, Setup
 from autograder.protocol.wire import LENGTH
 from autograder.sandbox import scratch
+from autograder.sandbox.sleep import sleep_since_now
 
 MAX_THREADS = 128
 _POLL_SECONDS = 0.05
@@ -25,7 +26,6 @@ _POLL_SECONDS = 0.05
 _STARVED_FACTOR = 40
 # A confined worker cannot send a signal, not even to itself.
 _SENT_FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
-_HELD_UP = (psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 _MAX_MESSAGE = MAX_BYTES + 2**20
 _SECONDS_TO_MOVE_IN = 60
 _OUT_OF_TIME = "was stopped, because the time for this submission had run out"
@@ -103,6 +103,7 @@ class Worker:
         self._cpu_at_start = self._cpu_seen = self.cpu_seconds()
         self._last_look = time.monotonic()
         self._asleep = self._watched = 0.0
+        self._sleep = sleep_since_now(self._process)
 
     def ask(
         self, request: Request, wanted: type[Answer], on_event: Callable[[Event], Request | None] | None = None
@@ -191,12 +192,14 @@ class Worker:
         try:
             with process.oneshot():
                 cpu, memory, threads = self.cpu_seconds(), process.memory_info().rss, process.num_threads()
-                waiting = is_awaited and process.status() not in _HELD_UP and not self._is_runnable(threads)
+                slept = self._sleep.seconds(waited, cpu - self._cpu_seen, is_awaited)
         except psutil.Error:
             return  # it has ended, which the next transfer finds
-        if waiting and cpu == self._cpu_seen:
-            self._asleep += waited
-            self._slept += waited
+        except OSError as error:
+            self.close()
+            raise Trouble(f"A worker could not be watched ({error}).") from None
+        self._asleep += slept
+        self._slept += slept
         self._cpu_seen = cpu
         limit = f"{self._seconds:g} s"
         if cpu - self._cpu_at_start > self._seconds:
@@ -214,12 +217,6 @@ class Worker:
         if self._written() > 2 * scratch.MAX_FILE_BYTES or scratch.is_overfull(self._folder):
             megabytes = scratch.MAX_FILE_BYTES // 2**20
             raise self.stop(f"wrote more than {megabytes} MB or {scratch.MAX_FILES:,} files", "room")
-
-    def _is_runnable(self, threads: int) -> bool:
-        if not psutil.LINUX:
-            return False  # elsewhere a sleeping process is listed as running too
-        tasks = [psutil.Process(t.id) for t in self._process.threads()] if threads > 1 else [self._process]
-        return any(task.status() == psutil.STATUS_RUNNING for task in tasks)
 
     def _written(self) -> int:
         """Counts files that were deleted but kept open, which no listing shows."""

@@ -14,6 +14,7 @@ from typing import Any
 from autograder.files.text import sendable
 from autograder.protocol import messages
 from autograder.protocol.channel import Channel
+from autograder.protocol.wire import LENGTH
 from autograder.worker.kernel import KERNELS
 from autograder.worker.loader import plan, study
 from autograder.worker.runner import Runner
@@ -50,11 +51,18 @@ def _handler(channel: Channel, setup: messages.Setup) -> Callable[[Any], Any]:
 
 
 def serve_standard_streams() -> None:
-    """The start of a worker that was spawned instead of forked."""
+    """The start of a worker that was spawned instead of forked. Its arguments name the libraries to load."""
     channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nothing, descriptor)
+    # As the warm process does, so that no limit and no meter counts them.
+    for module in ("numpy.ma", "numpy.random", *sys.argv[1:]):
+        with contextlib.suppress(Exception):  # the student's own import will meet it again
+            importlib.import_module(module)
+    del sys.argv[1:]
+    channel.outgoing.write(LENGTH.pack(os.getpid()))
+    channel.outgoing.flush()
     serve(channel)
 
 
