@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-bank test-installs lint
+.PHONY: demo test test-bank test-installs platforms lint
 
 demo: .venv/.installed
 	$(BIN)/autograder demo
@@ -14,6 +14,10 @@ test-bank: .venv/.installed-dev
 
 test-installs: .venv/.installed-dev
 	$(BIN)/python -m pytest -q -rs -n auto -m installs
+
+# All four parts, or for example: make platforms PARTS="wine lowest"
+platforms: .venv/.installed-dev
+	$(BIN)/python -m platforms $(PARTS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
