@@ -63,7 +63,7 @@ def for_course(master: Master) -> LazyMarker:
     def open_marker() -> Marker:
         from autograder.marking.course_marker import CourseMarker
 
-        return CourseMarker.record(master)
+        return CourseMarker.record(master, lazily=True)
 
     def brief(marker: Marker) -> Brief:
         from autograder.export.brief import read_brief

@@ -20,6 +20,8 @@ from autograder.marking.loading import Loading
 from autograder.marking.marker import Marker
 from autograder.marking.recording import Question, Recording
 from autograder.marking.sitting import Sitting
+from autograder.marking.symptoms import Symptoms
+from autograder.marking.transcript import Transcript, are_repeatable
 from autograder.model.assignment import Assignment, Settings
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import DECIMALS, Result
@@ -45,10 +47,12 @@ class CourseMarker(Marker):
     """For follow-through. Neither the students' zip nor otter's has it."""
     explains: bool = True
     """Whether a failure is looked into: followed through, traced and diagnosed."""
+    symptoms: Symptoms | None = None
+    """Adds to the recording the known mistakes that have yet to run."""
 
     @classmethod
-    def record(cls, master: Master, seed: str | None = None) -> "CourseMarker":
-        """From a course, under its secret seed or another."""
+    def record(cls, master: Master, seed: str | None = None, lazily: bool = False) -> "CourseMarker":
+        """From a course, under its secret seed or another. `lazily`, a known mistake runs once its question fails."""
         from autograder.marking import recorder  # which a student's check does without
 
         packages.require(master.slug, master.settings.requires)
@@ -58,7 +62,9 @@ class CourseMarker(Marker):
         tests = session.collect(master.folder)
         seed = master.course.seed if seed is None else seed
         reference = recorder.reference_of(master, seed)
-        recording = recorder.record(master, tests, seed, reference)
+        recording, symptoms = recorder.record_answers(master, tests, seed, reference)
+        if not lazily:
+            symptoms.record_all()
         notebooks = (parse_file(path.name, path.read_bytes()) for path in master.notebooks)
         cells = "\n".join(cell for notebook in notebooks for cell in notebook.code.values())
         return cls(
@@ -68,6 +74,7 @@ class CourseMarker(Marker):
             tests,
             cells,
             reference if master.settings.follow_through else None,
+            symptoms=symptoms if lazily else None,
         )
 
     @classmethod
@@ -108,6 +115,11 @@ class CourseMarker(Marker):
             given_files=[*(digest([content]) for content in recording.files.values()), *recording.linked],
         )
 
+    @cached_property
+    def transcripts(self) -> dict[str, Transcript | None]:
+        """By case, the last trial that passed in this process. None is for a test that differs from run to run."""
+        return {} if are_repeatable(self.folder) else dict.fromkeys(self.tests)
+
     def _given_modules(self) -> Files:
         return {name: file for name, file in self.recording.files.items() if name.endswith(".py")}
 
@@ -123,6 +135,8 @@ class CourseMarker(Marker):
 
     def bundle(self, hidden: bool) -> dict[str, bytes]:
         """The files that mark without the reference or the secret seed."""
+        if self.symptoms:
+            self.symptoms.record_all()
         names = [SETTINGS, session.HELPERS, session.PUBLIC_TESTS, *([session.HIDDEN_TESTS] if hidden else [])]
         files = {name: (self.folder / name).read_bytes() for name in names if (self.folder / name).exists()}
         files |= self._given_modules()  # which the tests may import too
@@ -137,7 +151,9 @@ class CourseMarker(Marker):
         """Marks every question, or `only` these and what they need."""
         wanted, recording, settings = self.questions(only), self.recording, self.settings
         loading = Loading(sandbox, joined(submission, self.assignment), recording, settings.limits)
-        sitting = Sitting(loading, recording, settings, self.tests, self.questions(()), self.solution)
+        sitting = Sitting(
+            loading, recording, settings, self.tests, self.questions(()), self.solution, self.symptoms, self.transcripts
+        )
         with contextlib.closing(loading), randomness.borrowed():
             results, doubts = sitting.mark(wanted, self.explains)
         notes = [loading.submission.unreadable] if loading.submission.unreadable else []

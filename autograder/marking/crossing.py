@@ -66,7 +66,7 @@ class Crossing(Keeper):
         """Gives the answer, with a handle for each object. `options` are those of `Perform`."""
         request = Perform(call, twins=self.twins.changes(), **options)
         try:
-            reply = self.subject.perform(request, self._serve)
+            reply = self.subject.perform(request, self.serve)
         except Failed:
             self._object()
             raise
@@ -149,7 +149,7 @@ class Crossing(Keeper):
             self._note(wrapped, origin.sent)
         return wrapped
 
-    def _serve(self, event: CallsBack) -> tuple[CalledBack, float]:
+    def serve(self, event: CallsBack) -> tuple[CalledBack, float]:
         """Also gives the CPU time of the test's own function."""
         inputs: list[Any] = []
         seconds = 0.0

@@ -1,6 +1,7 @@
 """One call and what came of it, and whether that is how a known mistake ends."""
 
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import Any, NamedTuple
 
 from autograder.marking.comparing import Comparison, agrees, close, is_equivalence
@@ -9,6 +10,9 @@ from autograder.marking.recording import Ending
 from autograder.protocol import wire
 from autograder.protocol.handles import Handle
 from autograder.protocol.messages import Call, Slot
+
+Site = tuple[CodeType, int]
+"""The instruction in a test that makes a call."""
 
 
 class Manner(NamedTuple):
@@ -19,6 +23,7 @@ class Manner(NamedTuple):
     """The parameters that the call is to change in place."""
     items: bool = False
     """Whether what they hold is to change itself, so that putting something new in its place does not count."""
+    site: Site | None = None
 
 
 class Miss(NamedTuple):
@@ -49,6 +54,7 @@ class Exchange:
     shown: str = ""
     """What differs from `expected`, where that is not the answer."""
     miss: Miss | None = None
+    site: Site | None = None
 
     @property
     def outcome(self) -> Any:

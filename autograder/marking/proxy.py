@@ -33,6 +33,7 @@ Serve = Callable[[CallsBack], tuple[CalledBack, float]]
 # Crossing to the test's process and back is the grader's cost, so it is refunded, up to this many time limits.
 _REFUNDED_LIMITS = 3
 _SYSTEM_SECONDS = 5e-5
+_MAX_KEPT_BYTES = 2**20
 _BLANK = wire.encode(...)
 
 
@@ -53,9 +54,13 @@ class Proxy:
         self.loading, self.hidden, self._tracing = loading, hidden, tracing
         self.traced: Traced | None = None
         """Of the last call."""
-        self.received = 0
-        """The bytes of all answers."""
+        self._received = 0
         self.start_run(None)
+
+    @property
+    def is_too_large(self) -> bool:
+        """Such answers are not kept, or those of a whole submission could fill the grader's memory."""
+        return self._received > _MAX_KEPT_BYTES
 
     def start_run(self, order: Order | None) -> None:
         """Forgets the objects made so far, and measures the next calls as ordered."""
@@ -117,7 +122,7 @@ class Proxy:
         except Stopped as stopped:
             raise self._stopped(stopped) from None
         self.printed, self.traced = (self.printed + reply.printed)[:MAX_PRINTED], reply.traced
-        self.received += len(reply.value) + sum(map(len, reply.after.values()))
+        self._received += len(reply.value) + sum(map(len, reply.after.values()))
         if counted and reply.reading:
             self.reading = replace(reply.reading, seconds=self.reading.seconds + worker.cpu_seconds() - started)
         return reply

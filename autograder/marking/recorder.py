@@ -4,7 +4,6 @@ import hashlib
 import inspect
 import re
 from collections import Counter
-from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -20,11 +19,11 @@ from autograder.files.tables import is_reserved
 from autograder.marking import session
 from autograder.marking.comparing.containers import handles_in
 from autograder.marking.exchange import Exchange
-from autograder.marking.local import Local
-from autograder.marking.recording import Case, Question, Recording, Supplies, Symptom
+from autograder.marking.recording import Case, Question, Recording, Supplies
 from autograder.marking.reference import Reference
 from autograder.marking.reference_trial import Effects, ReferenceTrial, effects_in
 from autograder.marking.slips import authors_lines
+from autograder.marking.symptoms import Symptoms
 from autograder.marking.trial import Trial
 from autograder.marking.vacuity import complaints
 from autograder.model.errors import UserError, suggest
@@ -80,6 +79,15 @@ def reference_of(master: Master, seed: str) -> Reference:
 
 
 def record(master: Master, tests: dict[str, pytest.Function], seed: str, reference: Reference) -> Recording:
+    recording, symptoms = record_answers(master, tests, seed, reference)
+    symptoms.record_all()
+    return recording
+
+
+def record_answers(
+    master: Master, tests: dict[str, pytest.Function], seed: str, reference: Reference
+) -> tuple[Recording, Symptoms]:
+    """The known mistakes have yet to run."""
     supplies, questions = reference.supplies, questions_of(master, tests, seed)
     ids = [question.id for question in questions]
     removed = [*dict.fromkeys(id for case, test in tests.items() if (id := _mark(case, test).kwargs["id"]) not in ids)]
@@ -90,13 +98,14 @@ def record(master: Master, tests: dict[str, pytest.Function], seed: str, referen
         variables = [name for name in read if not _is_defined(name, reference)]
         for question in questions:
             question.cases[:] = [_with_answers(right[case.id]) for case in question.cases]
+        symptoms = Symptoms(tests, dict(right))
         for mistake in reference.mistakes_in(questions, [*removed, *master.settings.remove]):
             wrong = reference.value_of(mistake) if mistake.replaces in variables else mistake.code
             subject = partial(reference.subject, {mistake.replaces: wrong})
-            _add_symptoms(questions[ids.index(mistake.question)], mistake.hint, subject, right, tests)
+            symptoms.expect(questions[ids.index(mistake.question)], mistake.hint, subject)
     _check_measures(questions)
     names = list(dict.fromkeys(name for question in questions for name in question.names))
-    return Recording(
+    recording = Recording(
         master.slug,
         names,
         Starter(reference.sources, names, supplies.files).all_code,
@@ -113,6 +122,7 @@ def record(master: Master, tests: dict[str, pytest.Function], seed: str, referen
         pairs=sorted({pair for trial in right.values() for pair in trial.pairs}),
         harmless=[(f.kind, f.function, f.name) for name in names for f in flaws_of(reference.graph, name, names)],
     )
+    return recording, symptoms
 
 
 def uses_torch(master: Master) -> bool:
@@ -207,18 +217,3 @@ def _reference_failure(trial: Trial, error: BaseException, test: pytest.Function
 def _with_answers(right: ReferenceTrial) -> Case:
     measures = [replace(measure, value=None) for measure in right.measures]
     return replace(right.case, answers=right.answers, asides=right.asides, measures=measures)
-
-
-def _add_symptoms(
-    question: Question,
-    hint: str,
-    mistaken: Callable[[], Local],
-    right: dict[str, ReferenceTrial],
-    tests: dict[str, pytest.Function],
-) -> None:
-    # A slow solution gives the right answers, so it has no symptom to record.
-    for position, case in enumerate(() if question.metered else question.cases):
-        trial = Trial(case, mistaken(), right[case.id].supplies)
-        if session.run(tests[case.id], trial):
-            symptom = Symptom(hint, trial.endings(right[case.id]))
-            question.cases[position] = replace(case, symptoms=[*case.symptoms, symptom])

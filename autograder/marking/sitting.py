@@ -20,6 +20,8 @@ from autograder.marking.proxy import Proxy
 from autograder.marking.recording import Case, Question, Recording
 from autograder.marking.reins import Overtime, reined
 from autograder.marking.scoring import Upstream, doubts, is_due, score
+from autograder.marking.symptoms import Symptoms
+from autograder.marking.transcript import Transcriber, Transcript
 from autograder.marking.trial import Trial
 from autograder.marking.tutor.tutor import Tutor
 from autograder.marking.understudy import Understudy
@@ -29,8 +31,6 @@ from autograder.protocol.messages import Studied
 
 _MAX_TRACES = 3
 _MAX_SUSPECTS = 4
-_MAX_KEPT_BYTES = 2**20
-"""Larger answers are not kept for the tutor, or those of a whole submission could fill the grader's memory."""
 
 
 @dataclass
@@ -62,6 +62,9 @@ class Sitting:
     """All that could be marked."""
     solution: Solution | None
     """Without it, nothing is followed through."""
+    symptoms: Symptoms | None
+    transcripts: dict[str, Transcript | None]
+    """Shared with the sittings before and after."""
     _attempts: dict[str, _Attempt] = field(default_factory=dict)
 
     def mark(self, wanted: list[Question], explains: bool) -> tuple[list[QuestionResult], list[str]]:
@@ -94,9 +97,30 @@ class Sitting:
 
     def _run(self, case: Case, proxy: Proxy, understudy: Understudy | None = None) -> tuple[Trial, Evidence]:
         trial = Trial(case, proxy, self.recording.supplies, understudy)
-        evidence = trial.evidence(session.run(self.tests[case.id], trial))
-        if proxy.received > _MAX_KEPT_BYTES:
+        error = session.run(self.tests[case.id], trial)
+        if error and self.symptoms:
+            self.symptoms.record(next(q.id for q in self.questions if any(c.id == case.id for c in q.cases)))
+        evidence = trial.evidence(error)
+        if proxy.is_too_large:
             trial = Trial(case, proxy, self.recording.supplies)
+        return trial, evidence
+
+    def _first_run(self, case: Case) -> tuple[Trial, Evidence]:
+        """By the case's transcript, as far as that goes."""
+        transcript = self.transcripts.get(case.id)
+        if case.metered or (not transcript and case.id in self.transcripts):
+            return self._run(case, Proxy(self.loading, case.hidden))
+        proxy = Transcriber(self.loading, case.hidden)
+        if transcript:
+            trial = Trial(case, proxy, self.recording.supplies)
+            if evidence := transcript.follow(trial, proxy):
+                return trial, evidence
+        trial, evidence = self._run(case, proxy)
+        if proxy.is_astray:
+            self.transcripts[case.id] = None
+            return self._first_run(case)
+        if transcript := Transcript.of(trial, proxy, evidence):
+            self.transcripts[case.id] = transcript
         return trial, evidence
 
     def _attempt(self, question: Question) -> _Attempt:
@@ -104,7 +128,7 @@ class Sitting:
         needed, loading, trials, evidence = self._needed(question), self.loading, [], list[Evidence]()
         for case in question.cases:
             if is_due(question, case, evidence, needed):
-                trial, found = self._run(case, Proxy(loading, case.hidden))
+                trial, found = self._first_run(case)
                 trials.append(trial)
                 evidence.append(found)
         result = score(question, evidence, needed)

@@ -1,6 +1,7 @@
 """What a test holds in place of the student's module and objects."""
 
 import functools
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -157,7 +158,9 @@ class _Function(Remote):
         vars(self).update(_owner=owner, _name=name)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._owner._send(self._name, "call", *args, **kwargs)
+        owner, caller = self._owner, sys._getframe(1)
+        manner = owner._manner._replace(site=(caller.f_code, caller.f_lasti))
+        return type(owner)(owner._trial, manner, owner._handle)._send(self._name, "call", *args, **kwargs)
 
     def each(self, *columns: Any) -> None:
         """One call for each row of the columns, in a single round trip."""

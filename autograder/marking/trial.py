@@ -70,8 +70,13 @@ class Trial:
         """Makes the call with these arguments, and compares its outcome with the reference's if asked to."""
         if self.crossing.nesting:
             return self.call_aside(call, given)
-        exchange = Exchange(call, [], manner.comparison, self.run, self._send_edits())
-        answer = self._exchange(exchange, given, manner)
+        exchange = Exchange(call, [], manner.comparison, self.run, self._send_edits(), site=manner.site)
+        value = self.take(exchange, self._exchange(exchange, given, manner), given)
+        self._copies.watch(call, given, value)
+        return value
+
+    def take(self, exchange: Exchange, answer: Answer | None, given: dict[Slot, Any]) -> Any:
+        """Checks what came back, and gives it as the test is to see it."""
         want = wire.decode(answer.value) if answer and not answer.raises else None
         if answer and answer.compared and not answer.raises:
             self._compare(exchange, answer, want)
@@ -79,9 +84,7 @@ class Trial:
             raise wrong_type(None, "an answer")
         for slot in exchange.after.keys() & given.keys():
             overwrite(contents(given[slot]), self.crossing.for_test(exchange.after[slot]))
-        value = self.crossing.for_test(exchange.got, want)
-        self._copies.watch(call, given, value)
-        return value
+        return self.crossing.for_test(exchange.got, want)
 
     def call_aside(self, call: Call, given: dict[Slot, Any]) -> Any:
         """For a call that right solutions may cause more or less often. It has no place among the recorded ones."""

@@ -1,0 +1,44 @@
+"""Runs a question's known mistakes, and adds to its cases how each fails them. Only a failure needs that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pytest
+
+from autograder.marking import session
+from autograder.marking.local import Local
+from autograder.marking.recording import Case, Question, Symptom
+from autograder.marking.trial import Trial
+from autograder.worker import randomness
+
+
+@dataclass
+class Symptoms:
+    tests: dict[str, pytest.Function]
+    right: dict[str, Trial]
+    """The reference's trials, by case."""
+    _waiting: dict[str, tuple[Question, list[tuple[str, Callable[[], Local]]]]] = field(default_factory=dict)
+
+    def expect(self, question: Question, hint: str, mistaken: Callable[[], Local]) -> None:
+        if not question.metered:  # a slow solution gives the right answers, so it has no symptom
+            self._waiting.setdefault(question.id, (question, []))[1].append((hint, mistaken))
+
+    def record(self, id: str) -> None:
+        """Once for each question. Every copy of a case shares its list of symptoms."""
+        if id not in self._waiting:
+            return
+        question, mistakes = self._waiting[id]
+        with randomness.borrowed():
+            found = [(case, self._symptom(case, *mistake)) for mistake in mistakes for case in question.cases]
+        del self._waiting[id]
+        for case, symptom in found:
+            case.symptoms.extend(filter(None, [symptom]))
+
+    def record_all(self) -> None:
+        for id in list(self._waiting):
+            self.record(id)
+
+    def _symptom(self, case: Case, hint: str, mistaken: Callable[[], Local]) -> Symptom | None:
+        right = self.right[case.id]
+        trial = Trial(case, mistaken(), right.supplies)
+        return Symptom(hint, trial.endings(right)) if session.run(self.tests[case.id], trial) else None
