@@ -122,14 +122,18 @@ def distinct_works(samples: Mapping[str, bytes], slug: str, seed: int = 0) -> En
     chance = random.Random(seed)
     for number in itertools.count():
         name = chance.choice(sorted(samples))
-        line, content = f"attempt_number = {number}\n", samples[name]
-        if name.endswith(".ipynb"):
-            notebook = json.loads(content)
-            cell = {"cell_type": "code", "id": "own", "metadata": {}, "execution_count": None, "outputs": []}
-            notebook["cells"].append(cell | {"source": [line]})
-            yield f"{slug}.ipynb", json.dumps(notebook).encode()
-        else:
-            yield f"{slug}.py", content + f"\n{line}".encode()
+        suffix = ".ipynb" if name.endswith(".ipynb") else ".py"
+        yield slug + suffix, with_own_line(suffix, samples[name], number)
+
+
+def with_own_line(suffix: str, content: bytes, number: int) -> bytes:
+    line = f"attempt_number = {number}\n"
+    if suffix != ".ipynb":
+        return content + f"\n{line}".encode()
+    notebook = json.loads(content)
+    cell = {"cell_type": "code", "id": "own", "metadata": {}, "execution_count": None, "outputs": []}
+    notebook["cells"].append(cell | {"source": [line]})
+    return json.dumps(notebook).encode()
 
 
 def _entries(layout: str, handed_in: Iterable[tuple[Student, tuple[str, bytes]]]) -> Entries:

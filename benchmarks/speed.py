@@ -1,6 +1,6 @@
-"""Times every interface, beside otter and nbgrader where they do the same job.
+"""Times every interface, beside otter, nbgrader and an earlier commit where they do the same job.
 
-python benchmarks/speed.py [PART ...] [--nbgrader PATH]
+python benchmarks/speed.py [PART ...] [--slug SLUG] [--against COMMIT] [--nbgrader PATH]
 
 Submissions are distinct, the result cache is empty, confinement is on, and the scores must agree. A peer gets as many
 workers as we do. It is timed on a sample, which is scaled up, since its time for a submission does not vary with
@@ -9,6 +9,8 @@ the size of the class.
 
 import argparse
 import csv
+import dataclasses
+import io
 import json
 import multiprocessing
 import os
@@ -16,16 +18,19 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
+import tomllib
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, cycle, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
-from classes import distinct_works, make_class
+from classes import distinct_works, make_class, with_own_line
 from otter_courses import LIGHT, PLOTS, write_nbgrader_course
 
 from autograder.demo import sample_class
@@ -33,9 +38,13 @@ from autograder.export.templates import Templates
 from autograder.files.course import Course, Master
 from autograder.files.notebooks import write_cells
 from autograder.marking.course_marker import CourseMarker
+from autograder.marking.recorder import uses_torch
+from autograder.sandbox.host import Sandbox
 from autograder.sandbox.pool import cores
 
+ROOT = Path(__file__).resolve().parents[1]
 BANK = Course.bundled()
+CLASS = 40
 WORKERS = cores()
 OURS = [sys.executable, "-m", "autograder"]
 OTTER = [sys.executable, "-m", "otter"]
@@ -56,9 +65,9 @@ def typical(measure: Callable[[], float], times: int = 5) -> float:
     return statistics.median(measure() for _ in range(times))
 
 
-def grade(master: object, work: Path, *options: object) -> tuple[float, dict[str, float]]:
+def grade(master: object, work: Path, *options: object, cwd: Path | None = None) -> tuple[float, dict[str, float]]:
     with tempfile.TemporaryDirectory() as out:
-        seconds = timed(*OURS, "grade", master, work, "--out", out, *options)
+        seconds = timed(*OURS, "grade", master, work, "--out", out, *options, cwd=cwd)
         with open(Path(out, "grades.csv"), encoding="utf-8-sig") as file:
             return seconds, {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
 
@@ -124,23 +133,108 @@ def plots(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
 
 
 def bank(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
-    for master in BANK.masters(options.slug):
+    for master in (master for master in BANK.masters(options.slug) if not uses_torch(master)):
         slug = master.slug
         timed(*OURS, "build", slug, "--out", folder)
-        (folder / slug).mkdir()
-        notebooks = [folder / slug / f"student{number}.ipynb" for number in range(40)]
-        for path, (_, content) in zip(notebooks, distinct_works(solved(master), slug), strict=False):
-            path.write_bytes(content)
+        notebooks = write_class(folder / slug, distinct_works(solved(master), slug))
         seconds, scores = grade(slug, folder / slug)
         with ThreadPoolExecutor(WORKERS) as pool:
             theirs = peer(pool, otter_run, folder / f"{slug}-otter.zip", notebooks[:WORKERS], scores)
-        yield f"40 solved `{slug}` notebooks", seconds, "otter run", theirs
+        yield f"{CLASS} solved `{slug}` notebooks", seconds, "otter run", theirs
+
+
+def right(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    earlier = check_out(options.against, folder / "earlier")
+
+    def row(master: Master) -> Row:
+        slug = master.slug
+        write_class(folder / slug, distinct_works(solved(master), slug))
+        (seconds, scores), (theirs, their_scores) = (grade(slug, folder / slug, cwd=at) for at in (ROOT, earlier))
+        assert scores == their_scores, (slug, scores, their_scores)
+        return f"{CLASS} solved `{slug}` notebooks", seconds, options.against, theirs
+
+    yield from with_total("All these solved notebooks", map(row, in_both(earlier, options.slug)))
+
+
+def mixed(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    earlier = check_out(options.against, folder / "earlier")
+
+    def row(master: Master) -> Row:
+        slug = master.slug
+        good, bad = judged_solutions(master)
+        sources = list(islice(chain.from_iterable(zip(cycle(good), cycle(bad))), CLASS))
+        works = ((f"{slug}.ipynb", with_own_line(".ipynb", s.notebook, n)) for n, s in enumerate(sources))
+        names = [path.stem for path in write_class(folder / slug, works)]
+        (seconds, scores), (theirs, their_scores) = (grade(slug, folder / slug, cwd=at) for at in (ROOT, earlier))
+        for name, source in zip(names, sources, strict=True):
+            assert scores[name] == source.score, (slug, name, scores[name], source.score)
+            # Follow-through and further tests have changed what wrong work earns.
+            assert source in bad or their_scores[name] == source.score, (slug, name, their_scores[name])
+        return f"{CLASS} `{slug}` notebooks, half of them wrong", seconds, options.against, theirs
+
+    yield from with_total("All these mixed classes", map(row, in_both(earlier, options.slug)))
+
+
+def check_out(commit: str, folder: Path) -> Path:
+    """That commit's engine and bank, with as much bytecode cached as ours has."""
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    for checkout in (ROOT, folder):
+        is_its_own = "import autograder, os; assert os.path.samefile(*autograder.__path__, 'autograder')"
+        timed(sys.executable, "-c", is_its_own, cwd=checkout)
+        timed(sys.executable, "-m", "compileall", "-q", "autograder", cwd=checkout)
+        timed(*OURS, "list", cwd=checkout)
+    return folder
+
+
+def in_both(earlier: Path, slugs: list[str]) -> list[Master]:
+    return [master for master in BANK.masters(slugs) if (earlier / "assignments" / master.slug).is_dir()]
+
+
+def with_total(work: str, rows: Iterable[Row]) -> Iterator[Row]:
+    ours, against, theirs = 0.0, "", 0.0
+    for row in rows:
+        ours, against, theirs = ours + row[1], row[2], theirs + (row[3] or 0)
+        yield row
+    yield work, ours, against, theirs
+
+
+def write_class(folder: Path, works: Iterable[tuple[str, bytes]]) -> list[Path]:
+    folder.mkdir()
+    notebooks = [folder / f"student{number:02}.ipynb" for number in range(CLASS)]
+    for path, (_, content) in zip(notebooks, works, strict=False):
+        path.write_bytes(content)
+    return notebooks
 
 
 def solved(master: Master) -> dict[str, bytes]:
-    templates = Templates(master, CourseMarker.record(master).recording)
+    templates = Templates(master, CourseMarker.record(master, lazily=True).recording)
     source = master.read(master.reference / "solution.py")
     return {f"{master.slug}.ipynb": write_cells(templates.solved_cells(source))}
+
+
+class Judged(NamedTuple):
+    notebook: bytes
+    score: float
+
+
+def judged_solutions(master: Master) -> tuple[list[Judged], list[Judged]]:
+    """The feedback benchmark's right and wrong solutions, each marked by itself, as if it had no classmate."""
+    written = tomllib.loads((ROOT / f"benchmarks/feedback/solutions/{master.slug}.toml").read_text(encoding="utf-8"))
+    sources = [written[name] for name in ("right", "other") if name in written]
+    sources += [f"{written['right']}\n{entry['code']}" for entry in written["wrong"].values()]
+    marker = CourseMarker.record(master, lazily=True)
+    templates, good, bad = Templates(master, marker.recording), list[Judged](), list[Judged]()
+    with Sandbox() as sandbox:
+        for source in sources:
+            notebook = write_cells(templates.solved_cells(source))
+            alone = dataclasses.replace(marker, symptoms=None)  # hints change no score
+            result = alone.mark(sandbox, marker.choose({f"{master.slug}.ipynb": notebook}))
+            failures = (case.failure for question in result.questions for case in question.cases if case.failure)
+            if not any(failure.kind == "limit" for failure in failures):  # it would time the limit, not the grader
+                (good if result.passed else bad).append(Judged(notebook, result.score))
+    return good, bad
 
 
 def student(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
@@ -224,13 +318,14 @@ def with_memory(command: list[object]) -> tuple[float, float]:
     return time.perf_counter() - start, peak / 1e6
 
 
-PARTS = {part.__name__: part for part in (light, plots, bank, student, scale, classes, commands)}
+PARTS = {part.__name__: part for part in (light, plots, bank, right, mixed, student, scale, classes, commands)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--slug", action="append", default=[], help="limits `bank` to this assignment")
+    parser.add_argument("--slug", action="append", default=[], help="limits `bank`, `right` and `mixed` to this one")
+    parser.add_argument("--against", default="ea509b0", metavar="COMMIT", help="for `right` and `mixed`")
     parser.add_argument("--nbgrader", type=Path, default=shutil.which("nbgrader"), help="from a separate environment")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
@@ -240,7 +335,7 @@ def main() -> None:
     for name in options.parts or PARTS:
         with tempfile.TemporaryDirectory() as folder:
             for work, ours, against, theirs in PARTS[name](Path(folder), options):
-                versus = f"{theirs:.1f} s | {theirs / ours:.1f}×" if theirs else "|"
+                versus = f"{theirs:.1f} s | {theirs / ours:.2f}×" if theirs else "|"
                 print(f"| {work} | {ours:.2f} s | {against} | {versus} |", flush=True)
 
 
