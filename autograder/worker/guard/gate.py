@@ -10,7 +10,11 @@ from autograder.worker.guard.library_rule import LibraryRule
 
 # Their names can be read without running any of the student's code.
 _NAMED = frozenset((FunctionType, BuiltinFunctionType, MethodType, type, type(np.apply_along_axis)))
+_UNBOUND = _NAMED - {MethodType}
 _WORTH_A_LOOK = callees.CALLER_NAMES | {"exec", "eval", "compile"}
+# Nearly every call is of something from these modules, or of a method of these classes. The rule has nothing to say.
+_EVERYDAY_MODULES = frozenset("__main__ submission builtins math _heapq _bisect numpy numpy.linalg".split())
+_EVERYDAY_OWNERS = frozenset((np.ndarray, np.float64, np.random.Generator, list, dict, set, str, tuple))
 
 
 class Relay:
@@ -29,8 +33,14 @@ class Gate:
 
     def permit(self, callee: Any) -> Any:
         """What to call in place of `callee`. Nearly always it is `callee` itself."""
-        self._judge(callee)
         kind = type(callee)
+        if kind is np.ufunc:
+            return callee
+        if kind is BuiltinFunctionType and type(callee.__self__) in _EVERYDAY_OWNERS:
+            return callee
+        if kind in _UNBOUND and callee.__module__ in _EVERYDAY_MODULES and callee.__name__ not in _WORTH_A_LOOK:
+            return callee
+        self._judge(callee)
         if kind in _NAMED:
             if getattr(callee, "__name__", "") not in _WORTH_A_LOOK:
                 return callee

@@ -95,6 +95,8 @@ def size(value: Any) -> int:
 
 def length(value: Any) -> int:
     """The items that a loop over `value` meets."""
+    if type(value) is list:
+        return len(value)
     if isinstance(value, Counted):
         return value.drawn
     count = size(value)
@@ -148,7 +150,11 @@ def makes_tensor(use: Use) -> float:
 
 def reads(use: Use) -> float:
     """Passes over whole arrays."""
-    return max([makes(use), *map(_cells, use.operands)])
+    most = makes(use)
+    for operand in use.operands:  # every allocation is slow while memory is traced, and `max` would make several
+        if (cells := operand.size if type(operand) is np.ndarray else _cells(operand)) > most:
+            most = cells
+    return most
 
 
 def loops(use: Use) -> float:

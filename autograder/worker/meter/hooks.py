@@ -14,7 +14,7 @@ import numpy as np
 
 from autograder.files.text import sendable
 from autograder.protocol.messages import LOOP, locate, site_at
-from autograder.protocol.tensors import is_torch
+from autograder.protocol.tensors import is_torch, loaded_torch
 from autograder.worker.guard import callees, dynamic
 from autograder.worker.guard.gate import Relay
 from autograder.worker.guard.library_rule import HOOK, LibraryRule
@@ -26,7 +26,6 @@ _SCALARS = frozenset((int, float, bool, str, type(None), np.float64, np.int64, n
 _PLAIN = frozenset((list, tuple, dict, np.ndarray))
 _INDIRECT = frozenset((Relay, operator.itemgetter, *callees.PASS_CALLS_ON))
 _SCANNED = frozenset((list, tuple, deque, type({}.values())))
-_ARRAY_PACKAGES = ("numpy", "scipy", "pandas", "sklearn", "operator", "torch")
 _THREADED = ("concurrent", "multiprocessing", "thread", "joblib")
 _KNOWN_TO_PANDAS = frozenset(
     """sum prod mean median std var min max amin amax all any cumsum cumprod nansum nanprod nanmean nanmedian nanstd
@@ -121,7 +120,7 @@ class Hooks:
             return callee(*args, **keywords)
         if price.lends_to:
             args = callees.lend(price.lends_to, args, keywords, functools.partial(self._lent, site, price))
-        if self.tally.follows_memory and not price.name.startswith(_ARRAY_PACKAGES):  # pricing is slow when traced
+        if self.tally.follows_memory and not price.is_for_arrays:  # pricing is slow when traced
             result = callee(*args, **keywords)
             self._charge(site, 0)
             return result
@@ -129,7 +128,7 @@ class Hooks:
             args = (*args[:at], self._counted(site, args[at]), *args[at + 1 :])
         if "key" in keywords and rule in (formulas.picks, formulas.sorts, formulas.selects):
             keywords["key"] = self._lent(site, price, keywords["key"])
-        operands = (*owner, *args, *keywords.values())
+        operands = (*owner, *args, *keywords.values()) if keywords else owner + args
         paid = 0
         if rule is formulas.factorises:
             self.tally.fits[site] += 1
@@ -139,12 +138,14 @@ class Hooks:
         use = Use(callee(*args, **keywords), operands, keywords)
         if rule is rules.unmodelled:
             self._doubt(site, price, (use.result, *operands))
-        self._note_tensors(use)
-        self._charge(site, max(_work(rule, use) - paid, 0), price.steps)
+        if self.tally.follows_memory and loaded_torch():
+            self._note_tensors(use)
+        work = _work(rule, use)
+        self._charge(site, work - paid if work > paid else 0, price.steps)
         return use.result
 
     def _note_tensors(self, use: Use) -> None:
-        for tensor in formulas.new_tensors(use) if self.tally.follows_memory else ():
+        for tensor in formulas.new_tensors(use):
             self.tally.hold(tensor, tensor.numel() * tensor.element_size())
 
     def _doubt(self, site: str, price: rules.Price, values: Iterable[Any]) -> None:
@@ -194,7 +195,7 @@ class Hooks:
     def made(self, site: str, value: Any) -> Any:
         """The result of an operator."""
         if type(value) not in _SCALARS:
-            if self.tally.follows_memory:
+            if self.tally.follows_memory and loaded_torch():
                 self._note_tensors(Use(value, (), {}))
             self._charge(site, size(value), rules.steps_for(type(value).__module__))
         return value
@@ -297,6 +298,8 @@ def _takes_shortcut(function: Any, price: rules.Price) -> bool:
 
 def _index_size(key: Any) -> int:
     """A mask or a list of positions is read in full. Numbers and slices give views."""
+    if type(key) is slice or type(key) in _SCALARS:
+        return 0
     if type(key) is tuple:
         return max(map(_index_size, key), default=0)
     return size(key) if type(key).__hash__ is None or type(key) is range or is_torch(key) else 0

@@ -157,6 +157,7 @@ _RULES = {
     for name in names.split()
 }
 _DRAW_FROM_ITERATORS = (f.loops, f.takes_in, f.picks, f.sums, f.sorts, f.selects)
+_ARRAY_PACKAGES = ("numpy", "scipy", "pandas", "sklearn", "operator", "torch")
 _SLOW_TO_CALL = ("pandas", "sklearn", "scipy.stats", "scipy.sparse", "numpy.ma", "autograder")
 
 
@@ -168,6 +169,7 @@ class Price(NamedTuple):
     """The position of the argument that it runs through, which may be an iterator."""
     lends_to: str
     """Its module, if it calls a function that it is given. That function is metered in turn."""
+    is_for_arrays: bool = False
 
 
 @functools.cache
@@ -185,4 +187,5 @@ def price(module: str, name: str) -> Price:
     draws = None
     if (rule in _DRAW_FROM_ITERATORS and package not in ("numpy", "pandas") and name != "sort") or name == "fromiter":
         draws = 1 if rule is f.selects or name == "reduce" else 0
-    return Price(f"{package}.{name}", rule or (f.one if lends_to else None), steps_for(module), draws, lends_to)
+    rule = rule or (f.one if lends_to else None)
+    return Price(f"{package}.{name}", rule, steps_for(module), draws, lends_to, package.startswith(_ARRAY_PACKAGES))

@@ -40,7 +40,7 @@ class Tally:
         self.follows_memory = self._is_counting = False
         self.disturbed: str | None = None
         self._rises: dict[str, int] = defaultdict(int)
-        self._peak = self._largest = self._kept = self._baseline = 0
+        self._peak = self._largest = self._kept = self._baseline = self._highest = 0
         tracemalloc.stop()
         if order and order.draw:
             randomness.seed(order.draw)
@@ -64,7 +64,8 @@ class Tally:
             self.work[site] += work
             self.steps += steps + work // _ELEMENTS_IN_A_STEP
         if self.follows_memory:
-            self._largest = max(self._largest, work)
+            if work > self._largest:
+                self._largest = work
             self._look(site)
         elif self.steps > self.next_look:
             self._look(site)
@@ -119,7 +120,7 @@ class Tally:
         self.next_look, self.follows_memory = self.steps, self.order.quantity == "memory"
         self._is_counting = True
         tracemalloc.reset_peak()
-        self._baseline = tracemalloc.get_traced_memory()[0] - self._kept
+        self._baseline, self._highest = tracemalloc.get_traced_memory()[0] - self._kept, 0
         try:
             yield
         finally:
@@ -147,7 +148,9 @@ class Tally:
 
     def _note_peak(self, site: str) -> None:
         now, highest = tracemalloc.get_traced_memory()
-        peak = max(highest, now + self._outside) - self._baseline
+        if highest == self._highest and not self._outside:  # as at most steps. Arithmetic is slow when traced.
+            return
+        self._highest, peak = highest, max(highest, now + self._outside) - self._baseline
         if peak > self._peak:
             self._rises[site] += peak - self._peak
             self._peak = peak
@@ -156,11 +159,11 @@ class Tally:
         assert self.order
         if self.follows_memory:
             self._note_peak(site)
-        over = False
-        if limits := self.order.limits:
-            counts = self._counts()
-            over = any(counts.get(limited, 0) > limit for limited, limit in limits.items())
-        if over or self.steps > self.order.budget:
+        if self.steps > self.order.budget or (self.order.limits and self._is_over(self.order.limits)):
             self.stopped, self.next_look = True, -1
             raise Stop
         self.next_look = self.steps + _STEPS_BETWEEN_LOOKS
+
+    def _is_over(self, limits: dict[str, float]) -> bool:
+        counts = self._counts()
+        return any(counts.get(site, 0) > limit for site, limit in limits.items())
