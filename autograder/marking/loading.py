@@ -28,7 +28,7 @@ _METERED_TIME = 3
 
 
 class Loading:
-    """Each question gets a fresh worker, which runs only the statements that the called functions need."""
+    """A question's fresh worker runs only the statements that the called functions need."""
 
     def __init__(self, sandbox: Sandbox, submission: Submission, recording: Recording, limits: Limits) -> None:
         # Where a student has changed a given module, the changes are their work. Data is as the course gave it.
@@ -84,6 +84,14 @@ class Loading:
         other._setup = replace(self._setup, replaced=list(replaced))
         other.start_question(self._setup.allowed, self._setup.metered)
         return other
+
+    def keeps_no_state(self, names: Iterable[str]) -> bool:
+        return self._plan.stateless.issuperset(names)
+
+    @property
+    def is_untroubled(self) -> bool:
+        """Whether every statement that was tried has loaded, and nothing calls for a note or a review."""
+        return not (self._failed or self._stops or self.obstacles or self.tampering)
 
     def study(self, names: list[str]) -> messages.Studied:
         """Code that cannot be read for this gets no advice, and its marks stand as they are."""

@@ -20,6 +20,7 @@ from autograder.marking.proxy import Proxy
 from autograder.marking.recording import Case, Question, Recording
 from autograder.marking.reins import Overtime, reined
 from autograder.marking.scoring import Upstream, doubts, is_due, score
+from autograder.marking.sweep import Passes, sweep
 from autograder.marking.symptoms import Symptoms
 from autograder.marking.transcript import Transcriber, Transcript
 from autograder.marking.trial import Trial
@@ -66,9 +67,14 @@ class Sitting:
     transcripts: dict[str, Transcript | None]
     """Shared with the sittings before and after."""
     _attempts: dict[str, _Attempt] = field(default_factory=dict)
+    _swept: Passes = field(default_factory=dict)
 
     def mark(self, wanted: list[Question], explains: bool) -> tuple[list[QuestionResult], list[str]]:
         """Also gives the reasons for review."""
+        alike = [question for question in wanted if not (question.metered or self._also_allowed(question))]
+        if alike:
+            self._start(alike[0])
+            self._swept = sweep(self.loading, alike, self._first_run)
         for question in wanted:
             self._attempt(question)
         failed = [question for question in wanted if not self._attempts[question.id].result.passed]
@@ -88,9 +94,11 @@ class Sitting:
     def _needed(self, question: Question) -> QuestionResult | None:
         return self._attempts[question.needs].result if question.needs else None
 
+    def _also_allowed(self, question: Question) -> list[str]:
+        return [*self.settings.allow_in.get(question.id, []), *self.settings.allow_in.get(question.needs, [])]
+
     def _start(self, question: Question) -> None:
-        settings = self.settings
-        allowed = [*settings.allow_in.get(question.id, []), *settings.allow_in.get(question.needs, [])]
+        settings, allowed = self.settings, self._also_allowed(question)
         self.loading.start_question(
             [*settings.allow, *packages.import_names(settings.requires), *allowed], question.metered
         )
@@ -105,12 +113,12 @@ class Sitting:
             trial = Trial(case, proxy, self.recording.supplies)
         return trial, evidence
 
-    def _first_run(self, case: Case) -> tuple[Trial, Evidence]:
+    def _first_run(self, case: Case, loading: Loading) -> tuple[Trial, Evidence]:
         """By the case's transcript, as far as that goes."""
         transcript = self.transcripts.get(case.id)
         if case.metered or (not transcript and case.id in self.transcripts):
-            return self._run(case, Proxy(self.loading, case.hidden))
-        proxy = Transcriber(self.loading, case.hidden)
+            return self._run(case, Proxy(loading, case.hidden))
+        proxy = Transcriber(loading, case.hidden)
         if transcript:
             trial = Trial(case, proxy, self.recording.supplies)
             if evidence := transcript.follow(trial, proxy):
@@ -118,7 +126,7 @@ class Sitting:
         trial, evidence = self._run(case, proxy)
         if proxy.is_astray:
             self.transcripts[case.id] = None
-            return self._first_run(case)
+            return self._first_run(case, loading)
         if transcript := Transcript.of(trial, proxy, evidence):
             self.transcripts[case.id] = transcript
         return trial, evidence
@@ -126,9 +134,13 @@ class Sitting:
     def _attempt(self, question: Question) -> _Attempt:
         self._start(question)
         needed, loading, trials, evidence = self._needed(question), self.loading, [], list[Evidence]()
+        is_swept = all(case.id in self._swept for case in question.cases)
+        # A swept case runs again only if a hidden one failed. That must not show, so its pass stands.
+        loading.saw_hidden = any(case.id in self._swept for case in question.cases)
         for case in question.cases:
             if is_due(question, case, evidence, needed):
-                trial, found = self._first_run(case)
+                alone = self._swept[case.id] if is_swept else self._first_run(case, loading)
+                trial, found = self._swept.get(case.id, alone)
                 trials.append(trial)
                 evidence.append(found)
         result = score(question, evidence, needed)

@@ -167,6 +167,8 @@ class Plan(Response):
     """What to run for each graded name."""
     vital: dict[str, set[int]] = {}
     problems: list[Problem] = []
+    stateless: set[str] = set()
+    """The graded names whose code, as far as its text shows, leaves nothing behind from one call to the next."""
 
 
 class Study(Request):

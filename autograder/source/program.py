@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from autograder.source import syntax
 from autograder.source.dependencies import Dependencies
-from autograder.source.facts import Facts, facts_of
+from autograder.source.facts import FILES, Facts, facts_of
 from autograder.source.given import IDLE, imports_given
 
 # The template's own imports, for a student who deleted their cell.
 _PROVIDED = {"np": "import numpy as np", "pd": "import pandas as pd"}
+_IMMUTABLE = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.unaryop, ast.Name, ast.Attribute, ast.Load)
 
 
 class Statement(NamedTuple):
@@ -43,6 +44,21 @@ class Program:
             node = ast.parse(_PROVIDED[name]).body[0]
             self.statements.insert(0, Statement("the template", node, facts_of(node, ())))
         self.dependencies = Dependencies([statement.facts for statement in self.statements])
+
+    def may_keep_state(self, index: int) -> bool:
+        """Whether a statement, or a function that it defines, may make or change something that outlives a call."""
+        _, node, facts = self.statements[index]
+        if not facts.passive or facts.dynamic or facts.changes - {FILES} or FILES in facts.uses:
+            return True
+        parts = node.body if isinstance(node, ast.ClassDef) else [node]
+        functions = [part for part in parts if isinstance(part, ast.FunctionDef)]
+        defaults = (d for f in functions for d in (*f.args.defaults, *f.args.kw_defaults) if d)
+        decorators = (getattr(d, "id", "") for f in functions for d in f.decorator_list)
+        return (
+            any(index in configurers for configurers in self.dependencies.configurers.values())
+            or not all(isinstance(part, _IMMUTABLE) for default in defaults for part in ast.walk(default))
+            or not all(name in ("staticmethod", "property") for name in decorators)
+        )
 
 
 def _main_block_opened(statements: list[Statement], graded: Collection[str], local: Collection[str]) -> list[Statement]:

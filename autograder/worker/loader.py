@@ -107,8 +107,10 @@ def plan(setup: Prepare) -> Plan:
     needed |= {name: list(range(len(program.statements))) for name in setup.drawn}
     vital = {name: program.dependencies.vital_to([name]) for name in setup.names}
     metered = {index for name in setup.metered for index in needed[name]}
-    statements, problems = compile_program(program, sorted(set().union(*needed.values())), metered)
-    return Plan(statements, needed, vital, problems)
+    used = sorted(set().union(*needed.values()))
+    stateful = {index for index in used if program.may_keep_state(index)}
+    statements, problems = compile_program(program, used, metered)
+    return Plan(statements, needed, vital, problems, {name for name in needed if stateful.isdisjoint(needed[name])})
 
 
 def study(request: Study) -> Studied:
