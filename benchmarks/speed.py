@@ -220,9 +220,10 @@ class Judged(NamedTuple):
 
 
 def judged_solutions(master: Master) -> tuple[list[Judged], list[Judged]]:
-    """The feedback benchmark's right and wrong solutions, each marked by itself, as if it had no classmate."""
+    """The bank's right solutions and the feedback benchmark's, and its wrong ones. Each is marked as if alone."""
     written = tomllib.loads((ROOT / f"benchmarks/feedback/solutions/{master.slug}.toml").read_text(encoding="utf-8"))
     sources = [written[name] for name in ("right", "other") if name in written]
+    sources += [master.solution, *map(master.read, sorted(master.reference.glob("right/*.py")))]
     sources += [f"{written['right']}\n{entry['code']}" for entry in written["wrong"].values()]
     marker = CourseMarker.record(master, lazily=True)
     templates, good, bad = Templates(master, marker.recording), list[Judged](), list[Judged]()

@@ -5,7 +5,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from autograder.marking.comparing import Comparison, agrees, close, is_equivalence
-from autograder.marking.display import name_of
+from autograder.marking.display import name_of, show
 from autograder.marking.recording import Ending
 from autograder.protocol import wire
 from autograder.protocol.handles import Handle
@@ -35,6 +35,11 @@ class Miss(NamedTuple):
     parameter: str
     """The argument that was compared, if it was not the answer."""
 
+    @property
+    def expected(self) -> str:
+        label = f"{self.parameter} = " if self.parameter else ""
+        return label + show(self.want) + ("" if is_equivalence(self.comparison) else "\n(one of the right answers)")
+
 
 @dataclass
 class Exchange:
@@ -49,10 +54,8 @@ class Exchange:
     """The arguments that it was to change, as it left them."""
     failure: str = ""
     should_raise: str = ""
-    expected: str = ""
-    """Set when the comparison failed."""
     shown: str = ""
-    """What differs from `expected`, where that is not the answer."""
+    """What differs from what was expected, where that is not the answer."""
     miss: Miss | None = None
     site: Site | None = None
 

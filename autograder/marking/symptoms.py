@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import msgspec
 import pytest
 
 from autograder.marking import session
 from autograder.marking.local import Local
+from autograder.marking.noticeboard import Noticeboard
 from autograder.marking.recording import Case, Question, Symptom
 from autograder.marking.trial import Trial
 from autograder.worker import randomness
@@ -18,21 +20,26 @@ class Symptoms:
     right: dict[str, Trial]
     """The reference's trials, by case."""
     _waiting: dict[str, tuple[Question, list[tuple[str, Callable[[], Local]]]]] = field(default_factory=dict)
+    _board: Noticeboard = field(default_factory=Noticeboard)
 
     def expect(self, question: Question, hint: str, mistaken: Callable[[], Local]) -> None:
         if not question.metered:  # a slow solution gives the right answers, so it has no symptom
             self._waiting.setdefault(question.id, (question, []))[1].append((hint, mistaken))
 
     def record(self, id: str) -> None:
-        """Once for each question. Every copy of a case shares its list of symptoms."""
+        """Once for each question and batch. Every copy of a case shares its list of symptoms."""
         if id not in self._waiting:
             return
         question, mistakes = self._waiting[id]
-        with randomness.borrowed():
-            found = [(case, self._symptom(case, *mistake)) for mistake in mistakes for case in question.cases]
+        if posted := self._board.read(id):
+            found = msgspec.msgpack.decode(posted, type=list[list[Symptom | None]])
+        else:
+            with randomness.borrowed():
+                found = [[self._symptom(case, *mistake) for case in question.cases] for mistake in mistakes]
+            self._board.post(id, msgspec.msgpack.encode(found))
         del self._waiting[id]
-        for case, symptom in found:
-            case.symptoms.extend(filter(None, [symptom]))
+        for case, symptoms in zip(question.cases, zip(*found, strict=True), strict=True):
+            case.symptoms.extend(filter(None, symptoms))
 
     def record_all(self) -> None:
         for id in list(self._waiting):

@@ -196,13 +196,9 @@ class Trial:
             comparison(got, want, arguments[0])
         except Exception as error:
             exchange.miss = Miss(comparison, got, want, parameter)
-            label = f"{parameter} = " if parameter else ""
-            exchange.expected = (
-                label + show(want) + ("" if is_equivalence(comparison) else "\n(one of the right answers)")
-            )
             if not (parameter and isinstance(error, Mismatch)):
                 raise
-            exchange.shown = label + show(got)
+            exchange.shown = f"{parameter} = {show(got)}"
             before = {exchange.name_of(slot): value for slot, value in by_slot(*arguments).items()}
             if is_same(got, before[parameter]):
                 advice = "Change it in place: assigning to its name only makes a new value."
@@ -248,14 +244,14 @@ class Trial:
         # A comparison is about its own call and that object's past. An assertion may relate several calls.
         stop = len(self.exchanges)
         is_alone = not last.call.on and not (stop <= len(self._run_answers) and self._run_answers[stop - 1].live)
-        is_about_last = last.expected or last.failure or (isinstance(error, Mismatch) and last.call.mode == "get")
+        is_about_last = last.miss or last.failure or (isinstance(error, Mismatch) and last.call.mode == "get")
         start = stop - 1 if is_about_last and is_alone else 0
         first = sum(answer.run < self.run for answer in self.answers)
         calls = [(call, e.parameters) for e in self.exchanges[start:] for call in (*e.edits, e.call)]
         return replace(
             failure,
             call=show_calls(calls),
-            expected=last.expected,
+            expected=last.miss.expected if last.miss else "",
             got="" if last.failure else last.shown or show(last.got),
             printed=self.subject.printed,
             size=sum(len(call.arguments) for call, _ in calls),

@@ -1,12 +1,15 @@
 """What a class saves by transcripts and by known mistakes that run late, and that no result shows it."""
 
 import dataclasses
+import io
+import sys
 
 import pytest
-from support import SOLUTION, TOY, first_failure, with_double
+from support import FULL, SOLUTION, TOY, first_failure, with_double
 
 from autograder.marking import session
 from autograder.marking.course_marker import CourseMarker
+from autograder.sandbox.pool import run_jobs
 from autograder.sandbox.worker import Worker
 
 SIGNED = "def f(x): return -np.asarray(x) / 3"
@@ -109,6 +112,16 @@ def test_known_mistakes_run_when_their_question_first_fails(toy, mark):
     assert recorded() == ["double"]
     for work in WORKS.values():
         assert mark(work, marker) == mark(work, alone(toy))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="nothing is forked")
+def test_known_mistakes_run_once_for_all_processes(toy, spy):
+    marker = CourseMarker.record(TOY.master("toy"), lazily=True)
+    list(run_jobs(lambda _, id: marker.symptoms.record(id), list(FULL), io.StringIO, 2))
+    runs = spy(session, "run")
+    marker.symptoms.record_all()
+    assert marker.recording == toy.recording
+    assert not runs
 
 
 def test_a_bundle_holds_every_known_mistake(toy):
