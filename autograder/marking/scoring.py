@@ -67,8 +67,12 @@ def score(
         if alone != results[position]:
             results[position] = replace(results[position], in_public=alone)
     points = sum((case.points for case in cases), Fraction())
-    shares = (Fraction(result.score / result.points) if result.points else 0 for result in results)
-    earned = sum((case.points * share for case, share in zip(cases, shares, strict=True)), Fraction())
+    lost = (
+        case.points * (1 - Fraction(result.score / result.points))
+        for case, result in zip(cases, results, strict=True)
+        if result.score != result.points
+    )
+    earned = points - sum(lost)
     return QuestionResult(question.id, float(round(points, DECIMALS)), float(round(earned, DECIMALS)), results)
 
 

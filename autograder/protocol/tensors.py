@@ -16,7 +16,9 @@ def loaded_torch() -> Any:
 
 def is_torch(value: Any, path: str = "Tensor") -> bool:
     """Whether it is of this class of torch's. By its real type, since a stand-in claims its object's."""
-    kind = loaded_torch()
+    kind: Any = sys.modules.get("torch")
+    if not kind:
+        return False
     for name in path.split("."):
         kind = getattr(kind, name, ())
     return issubclass(type(value), kind)

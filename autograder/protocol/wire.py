@@ -14,6 +14,7 @@ LENGTH = struct.Struct("!Q")
 _PLAIN = frozenset((type(None), bool, int, float, str))
 _NESTED = frozenset((list, dict))
 _MAX_BITS = 4096
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 Keep = Callable[[Any], Any]
 """Takes an object that is not data, and gives its handle, or something else that can travel in its place."""
@@ -40,7 +41,7 @@ def decode(message: bytes, find: Find | None = None, most_items: int = MAX_ITEMS
         # Counted before parsing, since a parsed tree takes many times the memory of its text.
         if sum(map(text.count, (b",", b"[", b"{"))) > 8 * most_items:
             raise WireError(f"has more than {most_items:,} items")
-        return _Decoder(message, end, find).values([json.loads(text)], 0)[0]
+        return _Decoder(message, end, find).values([json.loads(text.decode())], 0)[0]
     except WireError:
         raise
     except Exception as error:
@@ -60,7 +61,7 @@ class _Encoder:
         self.items = self.size = 0
 
     def encode(self, value: Any) -> bytes:
-        tree = json.dumps(self.tree(value, 0), separators=(",", ":")).encode()
+        tree = _JSON.encode(self.tree(value, 0)).encode()
         return b"".join([LENGTH.pack(len(tree)), tree, *self.buffers])
 
     def tree(self, value: Any, depth: int) -> Any:

@@ -7,11 +7,14 @@ import sys
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from autograder.source.nodes import children_of, walk
+
 FILES = "<files>"
 _ANYTHING = frozenset("exec eval globals locals vars setattr delattr __import__ __dict__ modules".split())
 _WRITES = ("open", "save", "to_csv", "to_pickle", "to_json", "dump", "write", "mkdir", "makedirs", "copy")
 _READS = ("open", "read", "load", "genfromtxt", "fromfile", "import_module")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+_SILENT = (ast.Constant, ast.operator, ast.cmpop, ast.unaryop)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -63,7 +66,7 @@ def facts_of(statement: ast.stmt, local_modules: Collection[str]) -> Facts:
             facts.passive = not local
         case ast.FunctionDef(decorator_list=[], args=arguments):
             defaults = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
-            facts.passive = not any(isinstance(n, ast.Call) for d in defaults for n in ast.walk(d))
+            facts.passive = not any(isinstance(n, ast.Call) for d in defaults for n in walk(d))
         case ast.ClassDef(decorator_list=[], body=body):
             facts.passive = all(isinstance(n, ast.FunctionDef | ast.Pass) or _is_constant(n) for n in body)
         case _:
@@ -82,7 +85,7 @@ def _computes(node: ast.AST) -> bool:
             return any(map(_computes, body))
         case ast.FunctionDef(args=arguments):
             node = arguments
-    return any(isinstance(part, ast.Call) for part in ast.walk(node))
+    return any(isinstance(part, ast.Call) for part in walk(node))
 
 
 def _is_constant(statement: ast.stmt) -> bool:
@@ -92,7 +95,7 @@ def _is_constant(statement: ast.stmt) -> bool:
     parts = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
     targets = getattr(statement, "targets", [statement.target] if isinstance(statement, ast.AnnAssign) else [])
     return all(isinstance(target, ast.Name) for target in targets) and (
-        statement.value is None or all(isinstance(node, parts) for node in ast.walk(statement.value))
+        statement.value is None or all(isinstance(node, parts) for node in walk(statement.value))
     )
 
 
@@ -120,18 +123,23 @@ def _read_scope(body: list[ast.AST], facts: Facts, outer: frozenset[str], top: b
     pending = list(body)
     while pending:
         node = pending.pop()
-        children = list(ast.iter_child_nodes(node))
+        if type(node) is ast.Name:  # nearly half of all nodes
+            _read_name(node, here, facts)
+            continue
+        if isinstance(node, _SILENT):
+            continue
+        children = children_of(node)
         if isinstance(node, _SCOPES):
             here.binds.add(getattr(node, "name", ""))
             inside: list[ast.AST] = [node.body] if isinstance(node, ast.Lambda) else [*node.body]
             within = set(inside)
             children = [child for child in children if child not in within]
             if not isinstance(node, ast.ClassDef):
-                parameters = (n for n in ast.iter_child_nodes(node.args) if isinstance(n, ast.arg))
+                parameters = (n for n in children_of(node.args) if isinstance(n, ast.arg))
                 inside += [ast.Name(parameter.arg, ast.Store()) for parameter in parameters]
             inner.append((inside, not isinstance(node, ast.ClassDef)))
         elif isinstance(node, _COMPREHENSIONS):
-            here.binds |= {n.target.id for n in ast.walk(node) if isinstance(n, ast.NamedExpr)}
+            here.binds |= {n.target.id for n in walk(node) if isinstance(n, ast.NamedExpr)}
             inner.append((children, True))
             children = [node.generators[0].iter]
         elif isinstance(node, ast.Global):
@@ -141,8 +149,9 @@ def _read_scope(body: list[ast.AST], facts: Facts, outer: frozenset[str], top: b
         if isinstance(node, ast.ClassDef):
             facts.classes.add(node.name)
             facts.bases.update(map(_root, node.bases))
-        harmless = set(_only_named(node))
-        here.handed_on |= {c.id for c in children if isinstance(c, ast.Name) and c not in harmless}
+        if names := [child for child in children if type(child) is ast.Name]:
+            harmless = set(_only_named(node))
+            here.handed_on.update(name.id for name in names if name not in harmless)
         pending += children
 
     local = outer | (here.binds - declared if shadows else set())
@@ -172,13 +181,17 @@ def _only_named(node: ast.AST) -> list[ast.expr]:
     return []
 
 
+def _read_name(node: ast.Name, scope: Facts, facts: Facts) -> None:
+    if isinstance(node.ctx, ast.Load):
+        scope.uses.add(node.id)
+        scope.chains.add(node.id)
+        facts.dynamic |= node.id in _ANYTHING
+    else:
+        scope.binds.add(node.id)
+
+
 def _read_node(node: ast.AST, scope: Facts, facts: Facts) -> None:
     match node:
-        case ast.Name(id=name, ctx=context):
-            (scope.uses if isinstance(context, ast.Load) else scope.binds).add(name)
-            facts.dynamic |= name in _ANYTHING and isinstance(context, ast.Load)
-            if isinstance(context, ast.Load):
-                scope.chains.add(name)
         case ast.Attribute() | ast.Subscript():
             if not isinstance(node.ctx, ast.Load):
                 scope.changes.add(_root(node))

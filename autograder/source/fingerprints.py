@@ -29,7 +29,8 @@ class _Run(NamedTuple):
 
 def fingerprints(code: str, template: str) -> bytes:
     """Names, comments and layout make no difference, and the template's code is left out."""
-    hashes = [run.hash for run in _own_runs(code, template)]
+    lines, given = _given(template)
+    hashes = [hash for hash in _hashes(_tokens(code, lines)[0]) if hash not in given]
     least = {min(hashes[start : start + WINDOW]) for start in range(len(hashes) - WINDOW + 1)}
     return array("I", sorted(least)[:MAX_FINGERPRINTS]).tobytes()
 
@@ -64,15 +65,17 @@ def matching_blocks(left: str, right: str, template: str) -> list[tuple[Lines, L
 def _own_runs(code: str, template: str) -> list[_Run]:
     """The template's lines are skipped. So are its runs, which survive renaming and reformatting."""
     lines, hashes = _given(template)
-    return [run for run in _runs(code, lines) if run.hash not in hashes]
+    tokens, places = _tokens(code, lines)
+    return [_Run(hash, places[at : at + RUN]) for at, hash in enumerate(_hashes(tokens)) if hash not in hashes]
 
 
 @functools.lru_cache(maxsize=1)
 def _given(template: str) -> tuple[set[str], set[int]]:
-    return set(map(str.strip, template.split("\n"))), {run.hash for run in _runs(template, ())}
+    return set(map(str.strip, template.split("\n"))), set(_hashes(_tokens(template, ())[0]))
 
 
-def _runs(code: str, skipped: Container[str]) -> list[_Run]:
+def _tokens(code: str, skipped: Container[str]) -> tuple[list[str], list[int]]:
+    """With the line of each."""
     is_own = [text.strip() not in skipped for text in code.split("\n")]
     tokens, lines = [], []
     line = position = 0
@@ -82,5 +85,9 @@ def _runs(code: str, skipped: Container[str]) -> list[_Run]:
         if (kind := found.lastgroup) and is_own[line]:
             tokens.append(found[0] if kind == "other" or found[0] in _KEPT else kind)
             lines.append(line)
-    spans = (slice(start, start + RUN) for start in range(len(tokens) - RUN + 1))
-    return [_Run(zlib.crc32(" ".join(tokens[span]).encode()), lines[span]) for span in spans]
+    return tokens, lines
+
+
+def _hashes(tokens: list[str]) -> list[int]:
+    """Of each run."""
+    return [zlib.crc32(" ".join(tokens[start : start + RUN]).encode()) for start in range(len(tokens) - RUN + 1)]

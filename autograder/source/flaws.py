@@ -7,6 +7,7 @@ from typing import get_args
 
 from autograder.model.code import Flaw, FlawKind, Loop
 from autograder.source.calls import CallGraph
+from autograder.source.nodes import children_of, walk
 from autograder.source.program import is_blank
 
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
@@ -27,10 +28,10 @@ def flaws_of(graph: CallGraph, name: str, graded: Collection[str]) -> list[Flaw]
         assert isinstance(node, ast.FunctionDef | ast.ClassDef)
         found: list[tuple[str, _Found]] = []
         if isinstance(node, ast.ClassDef):
-            attributes = (n for s in graph.statements for n in ast.walk(s.node) if isinstance(n, ast.Attribute))
+            attributes = (n for s in graph.statements for n in walk(s.node) if isinstance(n, ast.Attribute))
             read = {attribute.attr for attribute in attributes if isinstance(attribute.ctx, ast.Load)}
             found += [(node.name, flaw) for flaw in _in_class(node, read)]
-        for function in (part for part in ast.walk(node) if isinstance(part, ast.FunctionDef) and not is_blank(part)):
+        for function in (part for part in walk(node) if isinstance(part, ast.FunctionDef) and not is_blank(part)):
             is_asked = node.name == name and (function is node or (function in node.body and _is_public(function)))
             label = function.name if function.name != "__init__" else node.name
             found += [(label, flaw) for flaw in _in_function(function, is_asked)]
@@ -44,7 +45,7 @@ def loops_of(graph: CallGraph) -> list[Loop]:
         Loop(file, loop.lineno, loop.body[0].lineno, loop.body[-1].end_lineno or 0)
         for file, node, _ in graph.statements
         if isinstance(node, ast.FunctionDef | ast.ClassDef)
-        for loop in ast.walk(node)
+        for loop in walk(node)
         if isinstance(loop, _LOOPS) and loop.body[0].lineno > loop.lineno
     ]
 
@@ -58,7 +59,7 @@ def _in_function(function: ast.FunctionDef, is_asked: bool) -> Iterator[_Found]:
     for node in _own_nodes(function):
         match node:
             case ast.For(body=body) | ast.While(body=body):
-                if _always_returns(body) and not any(isinstance(n, ast.Continue | ast.Break) for n in ast.walk(node)):
+                if _always_returns(body) and not any(isinstance(n, ast.Continue | ast.Break) for n in walk(node)):
                     yield "returns", "", next(n for n in _own_nodes(node) if isinstance(n, ast.Return))
                 yield from _reset_totals(node, read)
                 yield from _stale_records(node, function)
@@ -67,7 +68,7 @@ def _in_function(function: ast.FunctionDef, is_asked: bool) -> Iterator[_Found]:
             case ast.BinOp(ast.List([ast.List()]), ast.Mult()):
                 yield "repeated", "", node
             case ast.Assign([ast.Name(name)], value) if name not in read and name[0] != "_" and _is_worked_out(value):
-                if not any(isinstance(n, ast.Global | ast.Nonlocal) for n in ast.walk(function)):
+                if not any(isinstance(n, ast.Global | ast.Nonlocal) for n in walk(function)):
                     yield "unused", name, node
             case ast.Expr(ast.Call(callee, arguments, keywords)) if _changes_nothing(callee, len(arguments)):
                 if not any(keyword.arg in ("out", "inplace") for keyword in keywords):
@@ -81,7 +82,7 @@ def _idle_parameters(function: ast.FunctionDef, read: Counter[str]) -> Iterator[
         name = parameter.arg
         if name in ("self", "cls") or name[0] == "_":
             continue
-        mentions = (s for s in function.body if any(isinstance(n, ast.Name) and n.id == name for n in ast.walk(s)))
+        mentions = (s for s in function.body if any(isinstance(n, ast.Name) and n.id == name for n in walk(s)))
         first = next(mentions, None)
         if not read[name]:
             yield "unread", name, parameter
@@ -94,7 +95,7 @@ def _reset_totals(loop: ast.For | ast.While, read: Counter[str]) -> Iterator[_Fo
     for statement in loop.body:
         match statement:
             case ast.Assign([ast.Name(name)], ast.Constant(0) | ast.List([])):
-                additions = sum(_adds_to(node, name) for node in ast.walk(loop))
+                additions = sum(_adds_to(node, name) for node in walk(loop))
                 if additions and _reads(loop)[name] == additions < read[name]:
                     yield "reset", name, statement
 
@@ -112,14 +113,14 @@ def _stale_records(loop: ast.For | ast.While, function: ast.FunctionDef) -> Iter
 
 def _is_alias(name: str, original: str, at: ast.stmt, function: ast.FunctionDef) -> bool:
     """Whether entries are set through the one name, and the other is still used afterwards."""
-    changes = (n for n in ast.walk(function) if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
+    changes = (n for n in walk(function) if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
     change = min((n.lineno for n in changes if ast.unparse(n.value) == name and n.lineno > at.lineno), default=0)
-    uses = (n for n in ast.walk(function) if isinstance(n, ast.Name) and n.id == original)
+    uses = (n for n in walk(function) if isinstance(n, ast.Name) and n.id == original)
     return bool(change) and _writes(function)[name] == 1 and any(use.lineno > change for use in uses)
 
 
 def _writes(node: ast.AST) -> Counter[str]:
-    return Counter(n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+    return Counter(n.id for n in walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
 
 
 def _adds_to(node: ast.AST, name: str) -> bool:
@@ -131,7 +132,7 @@ def _adds_to(node: ast.AST, name: str) -> bool:
 
 def _in_class(kind: ast.ClassDef, read: set[str]) -> Iterator[_Found]:
     """`read` are the attributes that any code reads."""
-    assigned = {n.attr for n in ast.walk(kind) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)}
+    assigned = {n.attr for n in walk(kind) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)}
     for member in kind.body:
         match member:
             case ast.Assign([ast.Name(name)], ast.List([]) | ast.Dict([])) if name not in assigned:
@@ -146,14 +147,14 @@ def _in_class(kind: ast.ClassDef, read: set[str]) -> Iterator[_Found]:
 
 
 def _reads(node: ast.AST) -> Counter[str]:
-    loaded = (n for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load))
-    updated = (n.target for n in ast.walk(node) if isinstance(n, ast.AugAssign) and isinstance(n.target, ast.Name))
+    loaded = (n for n in walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load))
+    updated = (n.target for n in walk(node) if isinstance(n, ast.AugAssign) and isinstance(n.target, ast.Name))
     return Counter(name.id for name in (*loaded, *updated))
 
 
 def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
     """In the order of the text, and not those of the functions inside it."""
-    for child in ast.iter_child_nodes(scope):
+    for child in children_of(scope):
         if not isinstance(child, _SCOPES):
             yield child
             yield from _own_nodes(child)

@@ -8,6 +8,7 @@ from autograder.source import syntax
 from autograder.source.dependencies import Dependencies
 from autograder.source.facts import FILES, Facts, facts_of
 from autograder.source.given import IDLE, imports_given
+from autograder.source.nodes import walk
 
 # The template's own imports, for a student who deleted their cell.
 _PROVIDED = {"np": "import numpy as np", "pd": "import pandas as pd"}
@@ -56,7 +57,7 @@ class Program:
         decorators = (getattr(d, "id", "") for f in functions for d in f.decorator_list)
         return (
             any(index in configurers for configurers in self.dependencies.configurers.values())
-            or not all(isinstance(part, _IMMUTABLE) for default in defaults for part in ast.walk(default))
+            or not all(isinstance(part, _IMMUTABLE) for default in defaults for part in walk(default))
             or not all(name in ("staticmethod", "property") for name in decorators)
         )
 
@@ -140,7 +141,7 @@ def blank_variable(node: ast.stmt) -> str:
 
 
 def shows_figures(node: ast.stmt) -> bool:
-    calls = () if isinstance(node, ast.FunctionDef | ast.ClassDef) else ast.walk(node)
+    calls = () if isinstance(node, ast.FunctionDef | ast.ClassDef) else walk(node)
     return any(isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "show" for call in calls)
 
 

@@ -252,10 +252,10 @@ def _cells_agree(got: Any, want: Any, rtol: float, atol: float) -> bool:
 
 
 def _require(got: np.ndarray, want: np.ndarray, rtol: float, atol: float, index: Any = None) -> None:
-    wrong = np.argwhere(~np.atleast_1d(_agree(got, want, rtol, atol)))
-    if len(wrong) and want.ndim == 0:
-        raise Mismatch("values", "Wrong value.")
-    if len(wrong):
+    if not (right := _agree(got, want, rtol, atol)).all():
+        if want.ndim == 0:
+            raise Mismatch("values", "Wrong value.")
+        wrong = np.argwhere(~right)
         first = tuple(wrong[0].tolist())
         found, wanted = (f"{v:.6g}" if isinstance(v, float) else v for v in (got[first], want[first]))
         count = f"{len(wrong)} of {want.size} values {'is' if len(wrong) == 1 else 'are'} wrong"

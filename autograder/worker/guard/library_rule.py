@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from autograder.source.nodes import walk
+
 HOOK = "<autograder {}>"
 """How rewritten code names what it calls. It is no identifier, so a student's code cannot name or shadow it."""
 PERMIT = HOOK.format("permit")
@@ -33,7 +35,7 @@ def guard_calls(tree: ast.AST) -> None:
         permit = ast.copy_location(ast.Name(PERMIT, ast.Load()), node)
         return ast.copy_location(ast.Call(permit, [node], []), node)
 
-    for call in [node for node in ast.walk(tree) if isinstance(node, ast.Call)]:
+    for call in [node for node in walk(tree) if isinstance(node, ast.Call)]:
         name = getattr(call.func, "id", getattr(call.func, "attr", ""))
         for keyword in call.keywords:
             if keyword.arg == "key" and name in _TAKE_A_KEY:

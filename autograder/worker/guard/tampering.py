@@ -9,12 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.protocol import messages
+from autograder.source.nodes import walk
 from autograder.worker.guard.library_rule import HOOK
 
 ALARM = HOOK.format("alarm")
 
 # Listed by name, since a student's own helper may be called autograder too.
 _INTERNALS = tuple(f"autograder.{module.name}." for module in pkgutil.iter_modules(sys.modules["autograder"].__path__))
+_TELLING = frozenset((ast.Import, ast.ImportFrom, ast.Attribute, ast.Name, ast.FunctionDef, ast.arg, ast.Constant))
 _INSTRUMENT = re.compile(r"__autograder_|<autograder |\bautograder\.worker\b")
 
 
@@ -28,18 +30,20 @@ def alarms(tree: ast.AST, file: str) -> list[ast.stmt]:
 
 
 def touching_line(tree: ast.AST) -> int:
-    return min((getattr(node, "lineno", 1) for node in ast.walk(tree) if _touches(node)), default=0)
+    return min((getattr(node, "lineno", 1) for node in walk(tree) if _touches(node)), default=0)
 
 
 def _touches(node: ast.AST) -> bool:
+    if type(node) not in _TELLING:
+        return False
     match node:
         case ast.Import(names):
             return any(f"{alias.name}.".startswith(_INTERNALS) for alias in names)
         case ast.ImportFrom(module, names):
             return any(f"{module}.{alias.name}.".startswith(_INTERNALS) for alias in names)
-        case ast.Attribute(ast.Name("autograder"), name):
+        case ast.Attribute(value=ast.Name(id="autograder"), attr=name):
             return f"autograder.{name}.".startswith(_INTERNALS)
-        case ast.Name(name) | ast.Attribute(_, name) | ast.FunctionDef(name) | ast.arg(name):
+        case ast.Name(id=name) | ast.Attribute(attr=name) | ast.FunctionDef(name=name) | ast.arg(arg=name):
             return name.startswith("__autograder_")
         case ast.Constant(str(text)):
             return bool(_INSTRUMENT.search(text))
