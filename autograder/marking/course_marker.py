@@ -116,8 +116,8 @@ class CourseMarker(Marker):
         )
 
     @cached_property
-    def transcripts(self) -> dict[str, Transcript | None]:
-        """By case, the last trial that passed in this process. None is for a test that differs from run to run."""
+    def transcripts(self) -> dict[str, list[Transcript] | None]:
+        """By case, the last trials that passed in this process. None is for a test that differs from run to run."""
         return {} if are_repeatable(self.folder) else dict.fromkeys(self.tests)
 
     def _given_modules(self) -> Files:

@@ -22,7 +22,7 @@ from autograder.marking.reins import Overtime, reined
 from autograder.marking.scoring import Upstream, doubts, is_due, score
 from autograder.marking.sweep import Passes, sweep
 from autograder.marking.symptoms import Symptoms
-from autograder.marking.transcript import Transcriber, Transcript
+from autograder.marking.transcript import MAX_TRANSCRIPTS, Transcriber, Transcript, follow
 from autograder.marking.trial import Trial
 from autograder.marking.tutor.tutor import Tutor
 from autograder.marking.understudy import Understudy
@@ -64,7 +64,7 @@ class Sitting:
     solution: Solution | None
     """Without it, nothing is followed through."""
     symptoms: Symptoms | None
-    transcripts: dict[str, Transcript | None]
+    transcripts: dict[str, list[Transcript] | None]
     """Shared with the sittings before and after."""
     _attempts: dict[str, _Attempt] = field(default_factory=dict)
     _swept: Passes = field(default_factory=dict)
@@ -114,21 +114,21 @@ class Sitting:
         return trial, evidence
 
     def _first_run(self, case: Case, loading: Loading) -> tuple[Trial, Evidence]:
-        """By the case's transcript, as far as that goes."""
-        transcript = self.transcripts.get(case.id)
-        if case.metered or (not transcript and case.id in self.transcripts):
+        """By the case's transcripts, as far as they go."""
+        known = self.transcripts.get(case.id, [])
+        if case.metered or known is None:
             return self._run(case, Proxy(loading, case.hidden))
         proxy = Transcriber(loading, case.hidden)
-        if transcript:
+        if known:
             trial = Trial(case, proxy, self.recording.supplies)
-            if evidence := transcript.follow(trial, proxy):
+            if evidence := follow(known, trial, proxy):
                 return trial, evidence
         trial, evidence = self._run(case, proxy)
         if proxy.is_astray:
             self.transcripts[case.id] = None
             return self._first_run(case, loading)
         if transcript := Transcript.of(trial, proxy, evidence):
-            self.transcripts[case.id] = transcript
+            self.transcripts[case.id] = [transcript, *known][:MAX_TRANSCRIPTS]
         return trial, evidence
 
     def _attempt(self, question: Question) -> _Attempt:

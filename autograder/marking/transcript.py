@@ -24,6 +24,8 @@ from autograder.model.results import Failure
 from autograder.protocol import wire
 from autograder.protocol.messages import Perform, Reply
 
+MAX_TRANSCRIPTS = 4
+"""Of each case. Right answers come in a few forms, such as a list or an array."""
 _UNSEEDED = re.compile(rb"^\s*(?:import|from) .*\b(?:time|timeit|datetime|secrets|uuid)\b", re.MULTILINE)
 
 
@@ -89,22 +91,38 @@ class Transcript(NamedTuple):
             return None
         return cls(proxy.turns, trial.exchanges, evidence)
 
-    def follow(self, trial: Trial, proxy: Transcriber) -> Evidence | None:
-        """Makes the requests for as long as the test would. Gives nothing if it takes the test itself to go on."""
-        exchanges = list(self.exchanges)
-        positions = {id(exchange.call): position for position, exchange in enumerate(exchanges)}
-        for request, before in self.turns:
-            reply = proxy.perform_ahead(request, trial.crossing.serve)
-            if isinstance(reply, Failed) or proxy.is_too_large:
-                return None
-            if (reply.value, reply.after, reply.twins) == (before.value, before.after, before.twins):
-                continue
-            position = positions.get(id(request.call))
-            if position is None or not (right := _if_right(trial, position, exchanges[position], request, reply)):
-                return None
-            exchanges[position] = right
-        trial.exchanges = exchanges
-        return replace(self.evidence, case=trial.case)
+    def position_of(self, turn: int) -> int | None:
+        """Among the exchanges. A call that was made aside has none."""
+        call = self.turns[turn][0].call
+        return next((position for position, exchange in enumerate(self.exchanges) if exchange.call is call), None)
+
+
+def follow(known: list[Transcript], trial: Trial, proxy: Transcriber) -> Evidence | None:
+    """Makes the requests for as long as the test would. Gives nothing if it takes the test itself to go on."""
+    unused: dict[int, Exchange] = {}
+    turn = 0
+    while turn < len(known[0].turns):
+        request = known[0].turns[turn][0]
+        known = [one for one in known if turn < len(one.turns) and one.turns[turn][0] == request]
+        reply = proxy.perform_ahead(request, trial.crossing.serve)
+        if isinstance(reply, Failed) or proxy.is_too_large:
+            return None
+        if alike := [one for one in known if _is_same(reply, one.turns[turn][1])]:
+            known = alike
+        elif (position := known[0].position_of(turn)) is None:
+            return None
+        elif right := _if_right(trial, position, known[0].exchanges[position], request, reply):
+            unused[position] = right
+        else:
+            return None
+        turn += 1
+    trial.exchanges = [unused.get(position, exchange) for position, exchange in enumerate(known[0].exchanges)]
+    return replace(known[0].evidence, case=trial.case)
+
+
+def _is_same(reply: Reply, before: Reply) -> bool:
+    """As far as a test can tell."""
+    return (reply.value, reply.after, reply.twins) == (before.value, before.after, before.twins)
 
 
 def _if_right(trial: Trial, position: int, before: Exchange, request: Perform, reply: Reply) -> Exchange | None:

@@ -50,7 +50,8 @@ def alone(marker):
 @pytest.mark.parametrize("work", WORKS.values(), ids=WORKS)
 def test_a_classmate_changes_neither_the_result_nor_the_requests(toy, mark, spy, work):
     experienced = alone(toy)
-    mark(SOLUTION, experienced)
+    for classmate in ("the same", "another method", "a list"):
+        mark(WORKS[classmate], experienced)
     asked = spy(Worker, "ask")
     first = mark(work, alone(toy)), [args[1] for args in asked]
     asked.clear()
@@ -63,6 +64,14 @@ def test_right_answers_need_no_test_run(toy, mark, spy, name):
     mark(SOLUTION, marker)
     runs = spy(session, "run")
     assert mark(WORKS[name], marker).passed
+    assert not runs
+
+
+def test_several_forms_of_an_answer_are_known_at_once(toy, mark, spy):
+    marker, works = alone(toy), [SOLUTION, WORKS["another method"]]
+    assert all(mark(work, marker).passed for work in works)
+    runs = spy(session, "run")
+    assert all(mark(work, marker).passed for work in works)
     assert not runs
 
 
