@@ -18,10 +18,10 @@ from autograder.marking import session
 from autograder.marking.authors_code import Solution
 from autograder.marking.loading import Loading
 from autograder.marking.marker import Marker
+from autograder.marking.precedent import Precedent, are_repeatable
 from autograder.marking.recording import Question, Recording
 from autograder.marking.sitting import Sitting
 from autograder.marking.symptoms import Symptoms
-from autograder.marking.transcript import Transcript, are_repeatable
 from autograder.model.assignment import Assignment, Settings
 from autograder.model.errors import UserError, suggest
 from autograder.model.results import DECIMALS, Result
@@ -116,7 +116,7 @@ class CourseMarker(Marker):
         )
 
     @cached_property
-    def transcripts(self) -> dict[str, list[Transcript] | None]:
+    def precedents(self) -> dict[str, list[Precedent] | None]:
         """By case, the last trials that passed in this process. None is for a test that differs from run to run."""
         return {} if are_repeatable(self.folder) else dict.fromkeys(self.tests)
 
@@ -152,7 +152,7 @@ class CourseMarker(Marker):
         wanted, recording, settings = self.questions(only), self.recording, self.settings
         loading = Loading(sandbox, joined(submission, self.assignment), recording, settings.limits)
         sitting = Sitting(
-            loading, recording, settings, self.tests, self.questions(()), self.solution, self.symptoms, self.transcripts
+            loading, recording, settings, self.tests, self.questions(()), self.solution, self.symptoms, self.precedents
         )
         with contextlib.closing(loading), randomness.borrowed():
             results, doubts = sitting.mark(wanted, self.explains)

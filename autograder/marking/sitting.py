@@ -16,13 +16,13 @@ from autograder.marking.comparing.containers import form_of, handles_in
 from autograder.marking.evidence import Evidence
 from autograder.marking.follow_through import called_by, is_worth_repeating, own_names, replaceable, verdict_of
 from autograder.marking.loading import Loading
+from autograder.marking.precedent import MAX_PRECEDENTS, Precedent, Transcriber, follow
 from autograder.marking.proxy import Proxy
 from autograder.marking.recording import Case, Question, Recording
 from autograder.marking.reins import Overtime, reined
 from autograder.marking.scoring import Upstream, doubts, is_due, score
 from autograder.marking.sweep import Passes, sweep
 from autograder.marking.symptoms import Symptoms
-from autograder.marking.transcript import MAX_TRANSCRIPTS, Transcriber, Transcript, follow
 from autograder.marking.trial import Trial
 from autograder.marking.tutor.tutor import Tutor
 from autograder.marking.understudy import Understudy
@@ -64,7 +64,7 @@ class Sitting:
     solution: Solution | None
     """Without it, nothing is followed through."""
     symptoms: Symptoms | None
-    transcripts: dict[str, list[Transcript] | None]
+    precedents: dict[str, list[Precedent] | None]
     """Shared with the sittings before and after."""
     _attempts: dict[str, _Attempt] = field(default_factory=dict)
     _swept: Passes = field(default_factory=dict)
@@ -114,8 +114,8 @@ class Sitting:
         return trial, evidence
 
     def _first_run(self, case: Case, loading: Loading) -> tuple[Trial, Evidence]:
-        """By the case's transcripts, as far as they go."""
-        known = self.transcripts.get(case.id, [])
+        """By the case's precedents, as far as they go."""
+        known = self.precedents.get(case.id, [])
         if case.metered or known is None:
             return self._run(case, Proxy(loading, case.hidden))
         proxy = Transcriber(loading, case.hidden)
@@ -125,10 +125,10 @@ class Sitting:
                 return trial, evidence
         trial, evidence = self._run(case, proxy)
         if proxy.is_astray:
-            self.transcripts[case.id] = None
+            self.precedents[case.id] = None
             return self._first_run(case, loading)
-        if transcript := Transcript.of(trial, proxy, evidence):
-            self.transcripts[case.id] = [transcript, *known][:MAX_TRANSCRIPTS]
+        if precedent := Precedent.of(trial, proxy, evidence):
+            self.precedents[case.id] = [precedent, *known][:MAX_PRECEDENTS]
         return trial, evidence
 
     def _attempt(self, question: Question) -> _Attempt:

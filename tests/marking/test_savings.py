@@ -1,4 +1,4 @@
-"""What a class saves by transcripts and by known mistakes that run late, and that no result shows it."""
+"""What a class saves by precedents and by known mistakes that run late, and that no result shows it."""
 
 import dataclasses
 import io

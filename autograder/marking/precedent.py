@@ -24,7 +24,7 @@ from autograder.model.results import Failure
 from autograder.protocol import wire
 from autograder.protocol.messages import Perform, Reply
 
-MAX_TRANSCRIPTS = 4
+MAX_PRECEDENTS = 4
 """Of each case. Right answers come in a few forms, such as a list or an array."""
 _UNSEEDED = re.compile(rb"^\s*(?:import|from) .*\b(?:time|timeit|datetime|secrets|uuid)\b", re.MULTILINE)
 
@@ -78,13 +78,13 @@ class Transcriber(Proxy):
         return outcome
 
 
-class Transcript(NamedTuple):
+class Precedent(NamedTuple):
     turns: list[tuple[Perform, Reply]]
     exchanges: list[Exchange]
     evidence: Evidence
 
     @classmethod
-    def of(cls, trial: Trial, proxy: Transcriber, evidence: Evidence) -> "Transcript | None":
+    def of(cls, trial: Trial, proxy: Transcriber, evidence: Evidence) -> "Precedent | None":
         """Of a trial that passed beyond doubt, in which nothing but data and the student's own objects crossed."""
         has_lent = trial.crossing.kept or trial.crossing.twins.by_key
         if not proxy.turns or evidence.failure or evidence.review or has_lent or trial.run:
@@ -97,7 +97,7 @@ class Transcript(NamedTuple):
         return next((position for position, exchange in enumerate(self.exchanges) if exchange.call is call), None)
 
 
-def follow(known: list[Transcript], trial: Trial, proxy: Transcriber) -> Evidence | None:
+def follow(known: list[Precedent], trial: Trial, proxy: Transcriber) -> Evidence | None:
     """Makes the requests for as long as the test would. Gives nothing if it takes the test itself to go on."""
     unused: dict[int, Exchange] = {}
     turn = 0
