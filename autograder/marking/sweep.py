@@ -4,6 +4,7 @@ It is only for code that keeps no state, and only passes count. Any other questi
 """
 
 import contextlib
+import math
 from collections.abc import Callable
 
 from autograder.marking.evidence import Evidence
@@ -27,7 +28,8 @@ def sweep(
     """
     passes: Passes = {}
     standing = [question for question in questions if loading.keeps_no_state(question.names)]
-    if len(standing) < 2:
+    # Before a deadline, each question is finished in its turn, and no time goes on a first try.
+    if len(standing) < 2 or loading.sandbox.deadline < math.inf:
         return passes
     with contextlib.closing(loading.aside()) as shared:
         shared.time_factor *= _SHARE_OF_THE_TIME
