@@ -136,7 +136,7 @@ class _Batch:
         )
         with contextlib.closing(machines):
             if waiting:
-                machines.prepare(job.marker.warm_modules)
+                machines.prepare(len(waiting), job.marker.warm_modules, job.marker.likely_imports)
                 if not scheduler:  # a node has packages of its own
                     self.marker.check_needs(self._sample())
             publisher = self._prepare()

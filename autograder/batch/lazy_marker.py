@@ -29,3 +29,5 @@ class LazyMarker:
     python: str = sys.executable
     has_own_files: bool = False
     """Whether its tool has formats for results, which only the opened marker can write."""
+    likely_imports: tuple[str, ...] = ()
+    """Those of most submissions."""

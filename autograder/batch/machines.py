@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import pickle
+import sys
 import uuid
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -24,25 +25,27 @@ _PATIENCE_SECONDS = 20
 class Cores:
     def __init__(self, secrets: list[Path], jobs: int | None, unconfined: bool, python: str) -> None:
         self.secrets, self.jobs, self.unconfined, self.python = secrets, jobs or cores(), unconfined, python
-        self._first: Sandbox | None = None
+        self._spares: list[Sandbox] = []
         self._started = contextlib.ExitStack()
 
-    def prepare(self, modules: Sequence[str]) -> None:
-        """Says that there will be work that needs `modules`, before the marker is opened. Returns at once."""
-        self._first = self._first or self._started.enter_context(self._new_sandbox())
-        self._first.warm_up(["numpy", *modules])  # while the grader loads the tests
+    def prepare(self, count: int, modules: Sequence[str] = (), likely: Sequence[str] = ()) -> None:
+        """Starts the sandboxes for `count` submissions, which all need `modules`, while the marker is being opened."""
+        while len(self._spares) < min(count, self.jobs if sys.platform == "linux" else 1):
+            self._spares.append(sandbox := self._started.enter_context(self._new_sandbox()))
+            sandbox.warm_up(["numpy", *modules])
+            sandbox.expect(likely)
 
     def mark(self, marker: Marker, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:
         from autograder.sandbox.probe import require_confinement  # NumPy, which an unchanged class does without
 
-        self.prepare([])
-        if self._first and not self.unconfined:
-            require_confinement(self._first)
+        self.prepare(1)
+        if not self.unconfined:
+            require_confinement(self._spares[0])
 
         def work(sandbox: Sandbox, handin: Handin) -> Marked:
             return mark_one(marker, sandbox, handin.read)
 
-        outcomes = run_jobs(work, handins, self._new_sandbox, self.jobs, self._first)
+        outcomes = run_jobs(work, handins, self._new_sandbox, self.jobs, self._spares)
         return self._started.enter_context(contextlib.closing(outcomes))
 
     def close(self) -> None:
@@ -60,7 +63,7 @@ class Cluster:
         self._batch, self._engine = uuid.uuid4().hex, digest_engine()
         self._started = contextlib.ExitStack()
 
-    def prepare(self, modules: Sequence[str]) -> None:
+    def prepare(self, count: int, modules: Sequence[str] = (), likely: Sequence[str] = ()) -> None:
         pass
 
     def mark(self, marker: Marker, handins: Sequence[Handin]) -> Iterator[tuple[Handin, Marked | GraderFailure]]:

@@ -18,6 +18,7 @@ from autograder.marking.marker import Marker
 from autograder.model.assignment import Assignment
 from autograder.model.errors import UserError
 from autograder.model.writing import Brief
+from autograder.source.imports import imported_modules
 
 COURSE_NOTE = "course"
 
@@ -77,7 +78,10 @@ def for_course(master: Master) -> LazyMarker:
     paths = [master.folder, master.reference, course.seed_file, *data, *master.notebooks]
     fingerprint = digest([master.slug.encode(), digest_paths(paths, but=master.rubric)])
     rubric, modules = digest_paths([master.rubric]), tuple(master.settings.modules)
-    return LazyMarker(open_marker, master.slug, fingerprint, course.root, brief, rubric=rubric, modules=modules)
+    likely = tuple(module for source in master.sources.values() for module in imported_modules(source))
+    return LazyMarker(
+        open_marker, master.slug, fingerprint, course.root, brief, rubric=rubric, modules=modules, likely_imports=likely
+    )
 
 
 def find_master(slug: str, out: Path, given: Path | None) -> tuple[Master, str]:

@@ -107,6 +107,17 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
             self._tree.prune()
             self._tree.root.tell(["import", wanted])
 
+    def expect(self, imports: Iterable[str]) -> None:
+        """Prepares for submissions that import just these, without waiting. Others will not find them loaded."""
+        if self._tree:
+            self._tree.holding(preloadable(imports))
+
+    def let_go(self) -> None:
+        """Another process uses it from now on. Its warm processes end with that one, and `close` still tidies up."""
+        if self._tree:
+            self._tree.prune()
+            self._tree.root.control.close()
+
     def share(self, folder: Path) -> Path:
         """Where workers can read, but not change, the files of a temporary `folder`. They are not copied."""
         copy = self._shared / hashlib.sha256(bytes(folder)).hexdigest()[:16]

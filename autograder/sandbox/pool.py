@@ -90,7 +90,12 @@ class Pool:
         return ours
 
 
-def serve(link: Connection, work: Callable[[Sandbox, Any], Any], new_sandbox: Callable[[], Sandbox]) -> None:
+def serve(
+    link: Connection,
+    work: Callable[[Sandbox, Any], Any],
+    new_sandbox: Callable[[], Sandbox],
+    spare: Sandbox | None = None,
+) -> None:
     """The loop of a process in a `Pool`. It cleans up and ends when its link is closed."""
 
     def interruptible(sandbox: Sandbox, job: Any) -> Any:
@@ -105,7 +110,7 @@ def serve(link: Connection, work: Callable[[Sandbox, Any], Any], new_sandbox: Ca
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-    outcomes = outcomes_of(interruptible, iter(link.recv, None), new_sandbox)
+    outcomes = outcomes_of(interruptible, iter(link.recv, None), new_sandbox, spare)
     with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt), contextlib.closing(outcomes):
         for outcome in outcomes:
             link.send(outcome)
@@ -116,25 +121,29 @@ def run_jobs(
     jobs: Sequence[Job],
     new_sandbox: Callable[[], Sandbox],
     processes: int,
-    spare: Sandbox | None = None,
+    spares: Sequence[Sandbox] = (),
 ) -> Generator[tuple[Job, Outcome | GraderFailure], None, None]:
     """In forks, which inherit the jobs, the collected tests and their answers.
 
-    A `spare` sandbox saves starting one, if the jobs run in this process. It is closed either way.
+    Each of the `spares` saves a process the start of a sandbox. The caller closes them afterwards.
     """
+    unused = list(reversed(spares))
     if min(processes, len(jobs)) <= 1 or sys.platform != "linux":
-        yield from zip(jobs, outcomes_of(work, iter(jobs), new_sandbox, spare), strict=True)
+        yield from zip(jobs, outcomes_of(work, iter(jobs), new_sandbox, *spares[:1]), strict=True)
         return
-    if spare:
-        spare.close()
 
     def fork(link: Connection, others: list[Connection]) -> psutil.Process:
+        spare = unused.pop() if unused else None
         if pid := os.fork():
+            if spare:
+                spare.let_go()
             return psutil.Process(pid)
         try:
             for other in others:
                 other.close()  # or a sibling would not notice that the grader has gone
-            serve(link, lambda sandbox, index: work(sandbox, jobs[index]), new_sandbox)
+            for sandbox in unused:
+                sandbox.let_go()
+            serve(link, lambda sandbox, index: work(sandbox, jobs[index]), new_sandbox, spare)
         finally:
             os._exit(0)
 
