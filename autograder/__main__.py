@@ -67,7 +67,7 @@ def _run() -> int:
 
 
 def _leave_at_once(status: int) -> None:
-    """Unloading NumPy and pytest would take a twentieth of a check's time."""
+    """Unloading NumPy and pytest would take a twentieth of a check's time, and more after a class."""
     import atexit
     import contextlib
 
@@ -83,6 +83,6 @@ if __name__ == "__main__":
     if sys.path[0] in ("", os.getcwd()):
         sys.path.append(sys.path.pop(0))
     status = main()
-    if sys.argv[1:2] == ["check"] and "--pdb" not in sys.argv:
+    if sys.argv[1:2] in (["check"], ["grade"]) and "--pdb" not in sys.argv:
         _leave_at_once(status)
     sys.exit(status)

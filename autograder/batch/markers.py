@@ -1,5 +1,6 @@
 """Finds the marker for what `grade` was given."""
 
+import gc
 import os
 from argparse import Namespace
 from pathlib import Path
@@ -62,8 +63,12 @@ def _for_slug(slug: str, out: Path, course: Path | None) -> LazyMarker:
 
 def for_course(master: Master) -> LazyMarker:
     def open_marker() -> Marker:
-        from autograder.marking.course_marker import CourseMarker
-
+        gc.disable()  # imports leave no garbage worth looking for
+        try:
+            from autograder.marking.course_marker import CourseMarker
+        finally:
+            gc.freeze()
+            gc.enable()
         return CourseMarker.record(master, lazily=True)
 
     def brief(marker: Marker) -> Brief:

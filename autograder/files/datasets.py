@@ -13,6 +13,7 @@ from autograder.model.errors import UserError, suggest
 _NUMBER = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?")
 _GROUPING = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3})")  # only a spreadsheet writes these spaces
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_PLAIN_COLUMN = re.compile(r"-?\d++(?:\.\d++)?+(?:\0-?\d++(?:\.\d++)?+)*+")  # the cells joined, none to be changed
 _MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL")
 
 
@@ -78,6 +79,8 @@ def _columns(rows: list[list[str]], source: DataFile, path: Path) -> list[list[s
 
 def _numbers(cells: list[str], delimiter: str, column: str) -> list[str]:
     """With decimal points. A comma in one number, or a row of units, would turn a whole column into text."""
+    if _PLAIN_COLUMN.fullmatch("\0".join(cells)):
+        return cells
     typed, cells = cells, [_GROUPING.sub("", cell).replace("\N{MINUS SIGN}", "-") for cell in cells]
     first, *rest = cells
     numbers = [cell for cell in rest if cell not in _MISSING]

@@ -16,6 +16,8 @@ def decode(content: bytes) -> tuple[str, str]:
 
     A statistical guess will not do, since it takes a minus sign in valid UTF-8 for three other characters.
     """
+    if content.isascii() and b"\0" not in content:  # most tables, and the import takes 60 ms
+        return content.decode(), "utf-8"
     from bs4 import UnicodeDammit
 
     found = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "windows-1252"])
