@@ -55,6 +55,8 @@ class Loading:
             "torch" in recording.libraries,
         )
         self._worker: Worker | None = None
+        self.may_reuse = False
+        """Whether the worker that read the code may run it too. It has less memory to spare than a fresh one."""
         self._running: int | None = None
         self._stops: dict[int, Stopped] = {}
         self._failed: list[Problem] = []
@@ -153,8 +155,7 @@ class Loading:
     def _prepare(self, request: messages.Prepare) -> messages.Plan:
         if not self.submission.unreadable:
             try:
-                self._worker = self.sandbox.start(None, self.limits)
-                return self._worker.ask(request, messages.Plan)
+                return self.sandbox.start(None, self.limits).ask(request, messages.Plan)
             except Stopped as stopped:
                 self.submission = unread(self.submission.name, f"Reading {self.submission.name} {stopped}.")
         return messages.Plan()
@@ -165,7 +166,7 @@ class Loading:
         if not (self._worker and self._worker.alive):
             self._ran: set[int] = set()
             self._failed, self._since = [], 0.0
-            self._worker = self.sandbox.start(self._setup, self.limits, self._files, self._imports)
+            self._worker = self.sandbox.start(self._setup, self.limits, self._files, self._imports, self.may_reuse)
         worker = self._worker
         if statements := self._statements_left(name):
             worker.allow("load_seconds", self.time_factor)

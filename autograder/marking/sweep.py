@@ -33,6 +33,7 @@ def sweep(
         return passes
     with contextlib.closing(loading.aside()) as shared:
         shared.time_factor *= _SHARE_OF_THE_TIME
+        shared.may_reuse = True
         for hidden in (False, True):
             for question in list(standing):
                 own: Passes = {}

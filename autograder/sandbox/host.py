@@ -63,6 +63,7 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         self.deadline, self.python = deadline, python
         self._in_root: set[str] = set()
         self._worker: Worker | None = None
+        self._is_bare = False
         self._tree: WarmTree | None = None
         self._unconfined: str | None = "confinement needs Linux"
         with contextlib.ExitStack() as started:
@@ -128,14 +129,24 @@ class Sandbox(contextlib.AbstractContextManager["Sandbox"]):
         return copy
 
     def start(
-        self, setup: "Setup", limits: Limits, files: dict[str, bytes] | None = None, imports: Iterable[str] = ()
+        self,
+        setup: "Setup",
+        limits: Limits,
+        files: dict[str, bytes] | None = None,
+        imports: Iterable[str] = (),
+        may_reuse: bool = False,
     ) -> "Worker":
         """A fresh worker, in a folder that holds only `files`. Ends the one before.
 
-        It finds the slow libraries among `imports` loaded already.
+        It finds the slow libraries among `imports` loaded already. If it `may_reuse` the one before, it does so where
+        that had no setup, and so has run no student code.
         """
         from autograder.sandbox.worker import Worker  # imports NumPy, which must not delay the warm process
 
+        was_bare, self._is_bare = self._is_bare, setup is None
+        if may_reuse and was_bare and self._worker and self._worker.alive and not preloadable(imports):
+            self._worker.move_in(setup, files or {})
+            return self._worker
         if self._worker:
             self._worker.close()
         self.why_unconfined()

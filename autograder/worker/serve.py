@@ -23,18 +23,27 @@ _BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EEXIST, errno
 
 
 def serve(channel: Channel) -> None:
-    move_in: messages.MoveIn = channel.receive()
+    move_in: messages.MoveIn | None = channel.receive()
+    while move_in:
+        move_in = _stay(channel, move_in)
+
+
+def _stay(channel: Channel, move_in: messages.MoveIn) -> messages.MoveIn | None:
+    """A worker that has only read code may be given another setup."""
     files = [channel.receive() for _ in range(move_in.files)]
     try:
         _move_in(Path(os.fsdecode(move_in.folder)), files)
         answer = _handler(channel, move_in.setup)
     except Exception as error:
         channel.send(messages.Ready(unable=sendable(f"{type(error).__name__}: {error}", 500)))
-        return
+        return None
     channel.send(messages.Ready())
     with contextlib.suppress(EOFError):
-        while True:
-            channel.send(answer(channel.receive()))
+        while not isinstance(request := channel.receive(), messages.MoveIn):
+            channel.send(answer(request))
+            del request  # or it would count as the student's memory
+        return request
+    return None
 
 
 def _handler(channel: Channel, setup: messages.Setup) -> Callable[[Any], Any]:
@@ -68,7 +77,7 @@ def serve_standard_streams() -> None:
 
 def _move_in(scratch: Path, files: list[messages.Put]) -> None:
     home = scratch / "work"
-    home.mkdir()
+    home.mkdir(exist_ok=True)
     while files:  # emptied, since what it holds would count as the student's memory
         file = files.pop()
         try:
