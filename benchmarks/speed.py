@@ -1,6 +1,6 @@
 """Times every interface, beside otter, nbgrader and an earlier commit where they do the same job.
 
-python benchmarks/speed.py [PART ...] [--slug SLUG] [--against COMMIT] [--nbgrader PATH]
+python benchmarks/speed.py [PART ...] [--slug SLUG] [--against COMMIT]
 
 Submissions are distinct, the result cache is empty, confinement is on, and the scores must agree. A peer gets as many
 workers as we do. It is timed on a sample, which is scaled up, since its time for a submission does not vary with
@@ -31,7 +31,7 @@ from typing import NamedTuple
 
 import psutil
 from classes import distinct_works, make_class, with_own_line
-from otter_courses import LIGHT, PLOTS, write_nbgrader_course
+from otter_courses import LIGHT, PLOTS
 
 from autograder.demo import sample_class
 from autograder.export.templates import Templates
@@ -105,23 +105,6 @@ def light(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
         peer(pool, otter_api, bundle, notebooks[: 2 * WORKERS], scores)  # warms every process
         theirs = peer(pool, otter_api, bundle, notebooks[: 10 * WORKERS], scores)
     yield "200 light notebooks", seconds, "otter.api, warm", theirs
-    if options.nbgrader:
-        yield "200 light notebooks", seconds, "nbgrader", nbgrader(options.nbgrader, folder, scores)
-
-
-def nbgrader(program: Path, folder: Path, ours: dict[str, float], size: int = 10) -> float:
-    """Each worker gets a course of its own, since a course's database takes one writer. Start-up is not counted."""
-    os.environ["PATH"] += f"{os.pathsep}{program.parent}"  # it runs alembic by name
-    roots = [folder / f"nbgrader{worker}" for worker in range(WORKERS)]
-    for root in roots:
-        write_nbgrader_course(LIGHT, root, size)
-        timed(program, "generate_assignment", LIGHT.name, cwd=root)
-    with ThreadPoolExecutor(WORKERS) as pool:
-        seconds = max(pool.map(lambda root: timed(program, "autograde", LIGHT.name, cwd=root), roots))
-    start_up = timed(program, "export", cwd=roots[0])
-    with open(roots[0] / "grades.csv") as file:
-        assert all(float(row["score"]) == ours[row["student_id"]] for row in csv.DictReader(file))
-    return (seconds - start_up) * len(ours) / (size * WORKERS)
 
 
 def plots(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
@@ -319,26 +302,24 @@ def with_memory(command: list[object]) -> tuple[float, float]:
     return time.perf_counter() - start, peak / 1e6
 
 
-PARTS = {part.__name__: part for part in (light, plots, bank, right, mixed, student, scale, classes, commands)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)")
+def main(summary: str, *every: Callable[[Path, argparse.Namespace], Iterator[Row]]) -> None:
+    parts = {part.__name__: part for part in every}
+    parser = argparse.ArgumentParser(description=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)} (default: all)")
     parser.add_argument("--slug", action="append", default=[], help="limits `bank`, `right` and `mixed` to this one")
     parser.add_argument("--against", default="ea509b0", metavar="COMMIT", help="for `right` and `mixed`")
     parser.add_argument("--nbgrader", type=Path, default=shutil.which("nbgrader"), help="from a separate environment")
     options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
+    if unknown := set(options.parts) - set(parts):
         parser.error(f"there is no part {min(unknown)}")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # without cached bytecode, otter looks twice as slow as it is
     print("| Work | Ours | Against | Theirs | Ratio |\n|---|--:|---|--:|--:|")
-    for name in options.parts or PARTS:
+    for name in options.parts or parts:
         with tempfile.TemporaryDirectory() as folder:
-            for work, ours, against, theirs in PARTS[name](Path(folder), options):
+            for work, ours, against, theirs in parts[name](Path(folder), options):
                 versus = f"{theirs:.1f} s | {theirs / ours:.2f}×" if theirs else "|"
                 print(f"| {work} | {ours:.2f} s | {against} | {versus} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, light, plots, bank, right, mixed, student, scale, classes, commands)

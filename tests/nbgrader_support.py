@@ -7,7 +7,7 @@ from support import autograder, grades
 
 from autograder.files.archives import write_files
 from autograder.foreign.nbgrader.cells import marked_cells, source_cell
-from autograder.foreign.nbgrader.config import Config
+from autograder.foreign.nbgrader.config import NbgraderConfig
 
 
 def cell(text, kind="code", id=None, **marks):
@@ -56,7 +56,7 @@ def notebook(cells):
 
 def released(cells):
     """As `nbgrader generate_assignment` would. The comparison with nbgrader uses its own."""
-    texts = [source_cell(marked, Config()).released for marked in marked_cells(notebook(cells))]
+    texts = [source_cell(marked, NbgraderConfig()).released for marked in marked_cells(notebook(cells))]
     return [copy.deepcopy(own) | {"source": text} for own, text in zip(cells, texts, strict=True)]
 
 

@@ -48,7 +48,8 @@ def _stay(channel: Channel, move_in: messages.MoveIn) -> messages.MoveIn | None:
 
 def _handler(channel: Channel, setup: messages.Setup) -> Callable[[Any], Any]:
     if isinstance(setup, messages.OpenNotebook):
-        return importlib.import_module(KERNELS[setup.tool]).ToolKernel(channel, setup).answer  # which starts IPython
+        module = importlib.import_module(KERNELS[setup.tool])  # which starts IPython
+        return getattr(module, f"{setup.tool.title()}Kernel")(channel, setup).answer
     if setup:
         return Runner(channel, setup).answer
     handlers: dict[type, Callable[[Any], Any]] = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from autograder.files.notebooks import decode_notebook, unix_lines
-from autograder.foreign.nbgrader.config import Config
+from autograder.foreign.nbgrader.config import NbgraderConfig
 
 Role = Literal["plain", "locked", "solution", "test", "manual", "task"]
 
@@ -60,7 +60,7 @@ def marked_cells(content: bytes) -> list[MarkedCell]:
     return cells
 
 
-def source_cell(cell: MarkedCell, config: Config) -> SourceCell:
+def source_cell(cell: MarkedCell, config: NbgraderConfig) -> SourceCell:
     """Raises ValueError with the end of a sentence about the cell. Schemas 1 to 3 differ in nothing that is read."""
     role = _role(cell.marks)
     if role != "plain" and not cell.id:

@@ -11,7 +11,7 @@ from autograder.model.errors import UserError, listing
 NAME = "nbgrader_config.py"
 
 
-class Config(msgspec.Struct):
+class NbgraderConfig(msgspec.Struct):
     """The settings that are honoured, with nbgrader's defaults and its spelling."""
 
     timeout: int | float | None = 30
@@ -51,10 +51,10 @@ def course_root(source: Path) -> Path:
     return next((folder for folder in parents[:4] if (folder / NAME).is_file()), parents[min(1, len(parents) - 1)])
 
 
-def read_config(root: Path) -> tuple[Config, list[str]]:
+def read_config(root: Path) -> tuple[NbgraderConfig, list[str]]:
     """Also gives what the grader should know."""
     if not (path := root / NAME).is_file():
-        return Config(), []
+        return NbgraderConfig(), []
     try:
         statements = ast.parse(read_text(path)).body
     except SyntaxError as error:
@@ -75,7 +75,7 @@ def read_config(root: Path) -> tuple[Config, list[str]]:
                     f"{path}, line {statement.lineno}, works out {name}, and is not run here", fix
                 ) from None
     try:
-        config = msgspec.convert(values, Config)
+        config = msgspec.convert(values, NbgraderConfig)
     except msgspec.ValidationError as error:
         raise UserError(f"{path} has a setting that is not valid ({error}); correct it.") from None
     names = listing(list(dict.fromkeys(ignored)), 30)

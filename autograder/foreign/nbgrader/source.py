@@ -14,7 +14,7 @@ from autograder.files.course import read_text
 from autograder.files.notebooks import decode_notebook
 from autograder.files.tables import is_reserved
 from autograder.foreign.nbgrader.cells import MarkedCell, SourceCell, marked_cells, source_cell
-from autograder.foreign.nbgrader.config import Config, course_root, read_config
+from autograder.foreign.nbgrader.config import NbgraderConfig, course_root, read_config
 from autograder.model.errors import UserError, listing
 from autograder.model.writing import Brief, WrittenQuestion
 
@@ -24,7 +24,7 @@ MAX_BYTES = 8 * 2**30
 @dataclass
 class Source:
     slug: str
-    config: Config
+    config: NbgraderConfig
     notebooks: dict[str, list[SourceCell]]
     """By file name."""
     support: dict[str, Path]
@@ -99,7 +99,7 @@ def _nearest(name: str, *folders: Path) -> str:
     return next((read_text(folder / name) for folder in folders if (folder / name).is_file()), "")
 
 
-def _read(path: Path, root: Path, config: Config) -> list[SourceCell]:
+def _read(path: Path, root: Path, config: NbgraderConfig) -> list[SourceCell]:
     def part(name: str) -> list[MarkedCell]:
         return _cells(root / name) if name else []
 
@@ -132,7 +132,7 @@ def _cells(path: Path) -> list[MarkedCell]:
     return marked_cells(content)
 
 
-def _has_regions(cells: list[MarkedCell], config: Config) -> bool:
+def _has_regions(cells: list[MarkedCell], config: NbgraderConfig) -> bool:
     return any(config.begin_solution_delimeter in c.text or config.begin_test_delimeter in c.text for c in cells)
 
 
@@ -141,12 +141,12 @@ def _has_stubs(cells: list[MarkedCell]) -> bool:
     return bool(answers) and all("YOUR CODE HERE" in text for text in answers)
 
 
-def _has_autotests(cell: MarkedCell, config: Config) -> bool:
+def _has_autotests(cell: MarkedCell, config: NbgraderConfig) -> bool:
     line = rf"^\s*#.*{re.escape(config.autotest_delimiter)}"
     return cell.kind == "code" and bool(re.search(line, cell.text, re.MULTILINE))
 
 
-def _expanded(cells: list[MarkedCell], path: Path, root: Path, config: Config) -> list[MarkedCell]:
+def _expanded(cells: list[MarkedCell], path: Path, root: Path, config: NbgraderConfig) -> list[MarkedCell]:
     """nbgrader makes assertions of AUTOTEST lines by running the solution, and can keep what it made."""
     slug = path.resolve().parent.name
     other = root / config.source_with_tests_directory / slug / path.name
@@ -162,7 +162,7 @@ def _expanded(cells: list[MarkedCell], path: Path, root: Path, config: Config) -
     return [cell._replace(text=made[cell.id]) if _has_autotests(cell, config) else cell for cell in cells]
 
 
-def _support(folder: Path, config: Config) -> dict[str, Path]:
+def _support(folder: Path, config: NbgraderConfig) -> dict[str, Path]:
     """What nbgrader copies over the student's files."""
     files, size = {}, 0
     for home, folders, names in os.walk(folder, followlinks=True):
@@ -175,5 +175,5 @@ def _support(folder: Path, config: Config) -> dict[str, Path]:
     return files
 
 
-def _is_ignored(name: str, config: Config) -> bool:
+def _is_ignored(name: str, config: NbgraderConfig) -> bool:
     return is_clutter(name) or any(fnmatch.fnmatch(name, pattern) for pattern in config.ignore)

@@ -19,7 +19,7 @@ from autograder.worker.stage import Printed
 _MESSENGERS = ("IPython", "traceback", "unittest")
 
 
-class ToolKernel(Kernel):
+class NbgraderKernel(Kernel):
     def __init__(self, channel: Channel, setup: messages.OpenNotebook) -> None:
         super().__init__(channel, setup)
         os.environ["NBGRADER_EXECUTION"] = "autograde"

@@ -25,7 +25,7 @@ MAX_MESSAGE = 4000
 load_test("rehearsal", "test = {'name': '', 'suites': [{'cases': [{'code': '>>> 1 / 0'}]}]}").run({})
 
 
-class ToolKernel(Kernel):
+class OtterKernel(Kernel):
     def __init__(self, channel: Channel, setup: messages.OpenNotebook) -> None:
         super().__init__(channel, setup)
         self.checked: set[str] = set()
@@ -87,7 +87,7 @@ class ToolKernel(Kernel):
 class Notebook:
     """`otter.Notebook` while grading. Otter's own would read the tests from the student's folder."""
 
-    kernel: ToolKernel
+    kernel: OtterKernel
     own_file: str
 
     def __init__(self, nb_path: str | None = None, *_: Any, **__: Any) -> None:
