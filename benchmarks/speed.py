@@ -1,4 +1,4 @@
-"""Times every interface, beside otter, nbgrader and an earlier commit where they do the same job.
+"""Times every interface, beside otter and an earlier commit where they do the same job.
 
 python benchmarks/speed.py [PART ...] [--slug SLUG] [--against COMMIT]
 
