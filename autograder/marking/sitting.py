@@ -233,7 +233,8 @@ class Sitting:
             attempt.upstream = Upstream([], attempt.upstream.in_public)
         elif best.result.score >= attempt.result.score:
             attempt.upstream = replace(attempt.upstream, given=best.given, carried=best.evidence)
-        if runs[0].has_balked and not best.result.passed:
+        fed = {name for own in own_names(question, self.recording) for name in self._studied.feeders.get(own, [])}
+        if (runs[0].has_balked or fed & {*runs[0].given}) and not best.result.passed:
             attempt.doubt = (
                 f"{question.id} lost points, and uses {listed(suspects)} in a way that the reference cannot."
             )

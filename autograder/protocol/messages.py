@@ -184,6 +184,8 @@ class Studied(Response):
     """For each graded name, the others that its code can reach."""
     flaws: dict[str, list[Flaw]] = {}
     loops: list[Loop] = []
+    feeders: dict[str, list[str]] = {}
+    """Of those that it reaches, the ones that may also leave it something in a global variable."""
 
 
 # The work meter

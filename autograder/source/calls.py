@@ -1,9 +1,11 @@
 """Which top-level names each one can reach, across a main file and the modules that it imports."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
+from autograder.source.facts import FILES
 from autograder.source.program import Program, Statement
 
 
@@ -36,6 +38,15 @@ class CallGraph:
             found |= new
             pending += new
         return found
+
+    def may_leave_for(self, name: str, caller: str) -> bool:
+        """Whether it may change a top-level variable that `caller` uses."""
+        variables, touched, reached = set(), set(), self.reach(name)
+        for _, node, facts in self.statements:
+            variables |= facts.binds if isinstance(node, ast.Assign | ast.AnnAssign) else facts.changes - {FILES}
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in reached:
+                touched |= facts.changes | facts.receivers
+        return not (variables & touched).isdisjoint(self.reach(caller, short_of=[name]))
 
     def mentions(self, name: str, words: Collection[str]) -> bool:
         """Whether any code that it reaches has one of these names or attributes."""

@@ -117,7 +117,8 @@ def study(request: Study) -> Studied:
     graph, names = CallGraph(request.code, request.scripts, request.names), request.names
     reached = {name: graph.reach(name) - {name} for name in names}
     calls = {name: [other for other in names if other in reached[name]] for name in names}
-    return Studied(calls, {name: flaws_of(graph, name, names) for name in names}, loops_of(graph))
+    feeders = {name: [other for other in calls[name] if graph.may_leave_for(other, name)] for name in names}
+    return Studied(calls, {name: flaws_of(graph, name, names) for name in names}, loops_of(graph), feeders)
 
 
 def import_from_here(setup: Open, problems: list[Problem], replaced: Replaced) -> None:

@@ -80,8 +80,9 @@ def test_a_worker_that_is_always_killed_is_an_error_and_is_not_stored(start, unh
 def test_a_killed_grading_process_costs_nothing(start, unhurried, write, tmp_path):
     write({"class/a.py": HELD, "class/b.py": SOLUTION})
     grader = start("-j", "2")
-    process, _ = held_worker(grader, tmp_path)
-    next(parent for parent in process.parents() if parent.ppid() == grader.pid).kill()
+    held_worker(grader, tmp_path)
+    for fork in [child for child in grader.children() if child.cmdline() == grader.cmdline()]:
+        fork.kill()
     held_worker(grader, tmp_path)[1].touch()
     assert grader.wait() == 0
     assert [row["score"] for row in grades(tmp_path / "out").values()] == ["6", "6"]

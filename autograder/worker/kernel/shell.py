@@ -67,6 +67,10 @@ class ZMQInteractiveShell(InteractiveShell):
     init_virtualenv = init_completer = showtraceback = showsyntaxerror = show_usage_error = _nothing
     showindentationerror = enable_gui = ask_exit = _nothing
 
+    def _format_exception_for_storage(self, *_: Any) -> dict[str, Any]:
+        """IPython 9 colours each traceback for its history, which takes longer than a light notebook does."""
+        return {}
+
     async def run_code(self, code_obj: CodeType, result: Any = None, *, async_: bool = False) -> bool:
         nested = self._nested
         if not nested and not self.may_run():
