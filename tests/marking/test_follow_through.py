@@ -109,6 +109,21 @@ def test_a_class_is_replaced_or_else_a_person_looks(marked, caller, is_followed)
     assert (scores(result)["f"], result.status) == ((1, "ok") if is_followed else (0, "needs_review"))
 
 
+@pytest.mark.parametrize(
+    ("keeps", "reads", "status"),
+    [
+        ("LAST.append(x * 3)", "LAST[-1].sum() + 1", "needs_review"),
+        ("global last; last = x * 3", "last.sum() + 1", "needs_review"),
+        ("LAST.append(x * 3)", "x.sum()", "ok"),
+    ],
+)
+def test_a_caller_that_needs_the_replaced_functions_global_goes_to_a_person(marked, keeps, reads, status):
+    result = marked(
+        f"LAST = []\ndef g(x):\n    {keeps}\n    return x * 3\ndef f(x):\n    g(x)\n    return {reads}\n" + H
+    )
+    assert (scores(result)["f"], result.status) == (0, status)
+
+
 def test_a_fault_that_a_passing_function_makes_up_for_is_left_in_place(marked):
     solution = SOLUTION + "def one(): return 1\n"
     work = WRONG_G + "def f(x): return g(x).sum() * 2 / 3 + 1\ndef one(): return 2\ndef h(x): return f(x) + one()"
